@@ -1,0 +1,1 @@
+"""The archive: tables, queries, search, timecode and exports."""

@@ -1,0 +1,94 @@
+"""What the analysis of one video hands to the archive.
+
+Times are seconds from the first frame, and every `end` is exclusive.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Source:
+    """What a file says about its picture."""
+
+    codec: str
+    track: int
+    """Index of the stream that was analysed."""
+    width: int
+    """As a viewer sees it: square pixels, upright, without blanking lines."""
+    height: int
+    rate: Fraction
+    timecode: str | None
+    """Of the first frame, as HH:MM:SS:FF, or HH:MM:SS;FF when the source is drop-frame."""
+    reel: str | None
+
+
+@dataclass(frozen=True)
+class WaterMask:
+    start: float
+    end: float
+    png: bytes
+    """One bit a pixel, white for water, to be stretched over the whole displayed picture."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What each detector made of a span, from 0 to 1."""
+
+    patch_score: float
+    water_share: float
+    """The share of the active picture that the papers' water mask covers."""
+    picture: float | None
+    """The picture encoder's flood probability. None in a classic analysis."""
+
+
+@dataclass(frozen=True)
+class Span:
+    """The part of a shot that one key frame stands for. Spans tile their shot."""
+
+    start: float
+    end: float
+    key_time: float
+    flood: float
+    evidence: Evidence
+    thumbnail: bytes
+    """The key frame, as JPEG."""
+    vector: NDArray[np.float32] | None
+    """The key frame's unit vector from the picture encoder. None in a classic analysis."""
+
+
+@dataclass(frozen=True)
+class Shot:
+    """Shots tile their video: a gradual transition is split at its middle."""
+
+    start: float
+    end: float
+    transition: str | None
+    """How the shot begins: cut, dissolve, fade or wipe. None for the first."""
+    flood: float
+    water_share: float
+    """The mean share of the active picture that the stored masks cover."""
+    mask_evidence: str | None
+    """What the masks rest on, in words for the page. None when there are no masks."""
+    frame_times: NDArray[np.float64]
+    curve: NDArray[np.uint8]
+    """The patch score of each frame, 0 to 255."""
+    spans: list[Span]
+    masks: list[WaterMask]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    source: Source
+    shots: list[Shot]
+    detectors: str
+    """Identifies the code and fitted parameters that made this result."""
+    encoder: str | None
+    """Identifies the model that made the vectors. None in a classic analysis."""
+    notes: list[str]
+    """What an archivist should know, such as which of several tracks was analysed."""
+    damage: str | None
+    """Why and where part of the file could not be decoded."""

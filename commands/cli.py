@@ -1,0 +1,37 @@
+"""The `floodreel` command group."""
+
+import importlib
+
+import click
+
+COMMANDS = ("index", "serve", "search", "status", "shots", "score", "train", "evaluate", "demo")
+
+
+class LazyCommands(click.Group):
+    """Imports a command's module only when it is used, so that short commands start quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"commands.{name}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            if ctx.params["debug"]:
+                raise
+            raise click.ClickException(str(error) or type(error).__name__) from error
+
+
+@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--debug", is_flag=True, help="Show a traceback with each error.")
+@click.version_option(package_name="floodreel")
+def main(debug: bool) -> None:
+    """Find floods in a news video archive."""

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out. Detectors know no video files, database or web."""

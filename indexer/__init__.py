@@ -1,0 +1,1 @@
+"""Finding files, decoding them, and running the detectors over each video."""
