@@ -92,3 +92,7 @@ class Analysis:
     """What an archivist should know, such as which of several tracks was analysed."""
     damage: str | None
     """Why and where part of the file could not be decoded."""
+    cut_off: bool
+    """The file's end is missing, and `damage` says so."""
+    clock_breaks: bool
+    """The timestamps jump, so a moment cannot be found by seeking to it."""

@@ -1,0 +1,162 @@
+"""Decodes a video once, in order, as far as it will go."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+import av
+import numpy as np
+from av.format import Flags
+from av.stream import Discard
+
+from catalog.records import Source
+from detectors.frames import HEIGHT, WIDTH, Pixels, Times
+from indexer import probing
+from indexer.clock import Clock
+from indexer.probing import UnreadableError
+from indexer.truncation import is_cut_off
+from indexer.viewing import View
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    time: float
+    coded: av.VideoFrame
+
+
+class VideoFile:
+    """An open video. Raises UnreadableError if it gives no picture.
+
+    `end`, `damage` and `cut_off` describe what `frames()` has decoded so far.
+    """
+
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        self.path = path
+        self.container = probing.open_container(path)
+        self.notes: list[str] = []
+        self.end = 0.0
+        self.cut_off = False
+        self._damaged: list[float] = []
+        try:
+            self._start(threads)
+        except BaseException:
+            self.container.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.container.close()
+
+    def _start(self, threads: int) -> None:
+        self.track = self._choose_track()
+        self.track.codec_context.thread_count = threads
+        self.track.codec_context.thread_type = "AUTO"
+        self._coded = self._decode()
+        first = next(self._coded, None)
+        if first is None:
+            cut_off = is_cut_off(self.path, self.container, 0)
+            cause = "cut off before its first picture" if cut_off else "no picture could be decoded"
+            raise UnreadableError(self.path, cause)
+        # A recording that starts between key frames is whole, though its first packets are lost.
+        self._damaged.clear()
+        self._coded = chain([first], self._coded)
+        may_jump = bool(self.container.format.flags & Flags.ts_discont.value)
+        self.clock = Clock(first.time or 0.0, may_jump)
+        self.view = View(first, self.track.sample_aspect_ratio)
+        timecode, reel = probing.timecode_and_reel(self.container, self.track, first.metadata)
+        self.source = Source(
+            codec=self.track.codec_context.codec.canonical_name,
+            track=self.track.index,
+            width=self.view.width,
+            height=self.view.height,
+            rate=probing.frame_rate(self.track),
+            timecode=timecode,
+            reel=reel,
+        )
+
+    def _choose_track(self) -> av.VideoStream:
+        if probing.is_still_picture(self.container):
+            raise UnreadableError(self.path, "a still picture, not a video")
+        tracks = probing.picture_tracks(self.container)
+        if not tracks:
+            undecodable = any(track.codec_context is None for track in self.container.streams.video)
+            cause = "its picture is in an unknown codec" if undecodable else "it has no picture"
+            raise UnreadableError(self.path, cause)
+        track = tracks[0]
+        size = f"{track.width}x{track.height}"
+        if track.width * track.height > probing.MAX_PIXELS:
+            raise UnreadableError(self.path, f"its picture of {size} is over the 8192x8192 limit")
+        if (count := len(self.container.streams.video)) > 1:
+            self.notes.append(f"analysed track {track.index} ({size}) of {count} picture tracks")
+        for other in self.container.streams:
+            if other.index != track.index:
+                other.discard = Discard.all
+        return track
+
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        for packet in chain(self._packets(), [None]):
+            try:
+                frames = self.track.codec_context.decode(packet)
+            except av.FFmpegError:
+                self._damaged.append(self.end)
+                continue
+            for frame in frames:
+                frame.time_base = self.track.time_base
+                if frame.is_corrupt:
+                    self._damaged.append(self.end)
+                yield frame
+            # Only the first and the last are reported.
+            del self._damaged[1:-1]
+
+    def _packets(self) -> Iterator[av.Packet[av.VideoStream]]:
+        try:
+            for packet in self.container.demux(self.track):
+                if packet.size:
+                    yield packet
+        except av.FFmpegError:
+            self._damaged.append(self.end)
+
+    def frames(self) -> Iterator[Frame]:
+        nominal = float(1 / self.source.rate)
+        tick = float(self.track.time_base or 0)
+        for coded in self._coded:
+            stated = (coded.duration or 0) * tick
+            # Containers round durations to their clock's tick.
+            duration = stated if stated and abs(stated - nominal) > tick else nominal
+            time = self.clock.time_of(coded.time, duration)
+            self.end = time + duration
+            yield Frame(time, coded)
+        self.cut_off = is_cut_off(self.path, self.container, self.end)
+
+    def seek(self, time: float) -> None:
+        """Makes `frames()` start at a key frame near `time`, usually the one before it."""
+        assert self.track.time_base is not None
+        stamp = int((time + self.clock.origin) / self.track.time_base)
+        self.container.seek(stamp, stream=self.track)
+        self._coded = self._decode()
+
+    def small(self, frame: Frame) -> Pixels:
+        return self.view.render(frame.coded, WIDTH, HEIGHT)
+
+    @property
+    def damage(self) -> str | None:
+        if self.cut_off:
+            return f"cut off after {self.end:.1f} s; indexed up to there"
+        if not self._damaged:
+            return None
+        first, last = f"{self._damaged[0]:.1f}", f"{self._damaged[-1]:.1f}"
+        where = f"at {first} s" if first == last else f"between {first} s and {last} s"
+        return f"damaged {where}; indexed as far as it decodes"
+
+
+def read_small_frames(path: Path) -> tuple[Pixels, Times]:
+    """A short clip's frames and their times, all in memory."""
+    with VideoFile(path) as video:
+        small, times = zip(
+            *((video.small(each), each.time) for each in video.frames()), strict=True
+        )
+    return np.stack(small), np.array(times)
