@@ -64,7 +64,7 @@ class VideoFile:
         # A recording that starts between key frames is whole, though its first packets are lost.
         self._damaged.clear()
         self._coded = chain([first], self._coded)
-        may_jump = bool(self.container.format.flags & Flags.ts_discont.value)
+        may_jump = Flags.ts_discont in Flags(self.container.format.flags)
         self.clock = Clock(first.time or 0.0, may_jump)
         self.view = View(first, self.track.sample_aspect_ratio)
         timecode, reel = probing.timecode_and_reel(self.container, self.track, first.metadata)
@@ -112,7 +112,7 @@ class VideoFile:
             # Only the first and the last are reported.
             del self._damaged[1:-1]
 
-    def _packets(self) -> Iterator[av.Packet[av.VideoStream]]:
+    def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
         try:
             for packet in self.container.demux(self.track):
                 if packet.size:
