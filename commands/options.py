@@ -14,3 +14,12 @@ archive_option = click.option(
     show_envvar=True,
     help="The archive folder.",
 )
+
+encoder_option = click.option(
+    "--encoder",
+    "encoder_folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="FLOODREEL_ENCODER",
+    show_envvar=True,
+    help="A folder that holds the picture encoder's files, in place of a download.",
+)

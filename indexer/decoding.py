@@ -132,12 +132,16 @@ class VideoFile:
             yield Frame(time, coded)
         self.cut_off = is_cut_off(self.path, self.container, self.end)
 
-    def seek(self, time: float) -> None:
-        """Makes `frames()` start at a key frame near `time`, usually the one before it."""
+    def seek(self, time: float) -> bool:
+        """Makes `frames()` start at a key frame near `time`, if the container can seek."""
         assert self.track.time_base is not None
-        stamp = int((time + self.clock.origin) / self.track.time_base)
-        self.container.seek(stamp, stream=self.track)
+        stamp = round((time + self.clock.origin) / self.track.time_base)
+        try:
+            self.container.seek(stamp, stream=self.track)
+        except av.FFmpegError:
+            return False
         self._coded = self._decode()
+        return True
 
     def small(self, frame: Frame) -> Pixels:
         return self.view.render(frame.coded, WIDTH, HEIGHT)
