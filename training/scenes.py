@@ -33,7 +33,8 @@ def studio(count: int, size: Size = SIZE, seed: int = 0) -> Iterator[Pixels]:
     for left in range(20, CANVAS_WIDTH, 80):
         cv2.line(backdrop, (left, 0), (left, 270), (90, 160, 230), 2)
     cv2.rectangle(backdrop, (400, 50), (600, 180), (170, 24, 36), -1)
-    cv2.putText(backdrop, "NEWS", (432, 132), cv2.FONT_HERSHEY_DUPLEX, 1.6, (255, 255, 255), 3)
+    for radii in ((44, 44), (20, 44), (44, 16)):
+        cv2.ellipse(backdrop, (500, 115), radii, 0, 0, 360, (255, 255, 255), 2)
     for index in range(count):
         canvas = backdrop.copy()
         x, y = 230 + round(2 * np.sin(index / 11)), 130 + round(2 * np.sin(index / 5))
@@ -127,7 +128,7 @@ def _noise(random: Generator, grain: int) -> Canvas:
 
 def _ground(random: Generator, colour: Colour) -> Canvas:
     shade = 1 + 0.06 * _noise(random, 30) + 0.08 * _noise(random, 3)
-    return shade[..., None] * np.array(colour, np.float32)
+    return (shade[..., None] * colour).astype(np.float32)
 
 
 @cache
