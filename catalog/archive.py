@@ -1,0 +1,198 @@
+"""An archive folder, and every write to it. Each video is written in one transaction."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, Engine, Table, bindparam, func, select
+from sqlalchemy.exc import DBAPIError
+
+from catalog import packing, rows
+from catalog.database import ArchiveError, for_writing, open_database
+from catalog.names import as_text
+from catalog.records import Analysis, Evidence
+from catalog.tables import RESULTS, clips, shots, spans, vectors, videos
+
+__all__ = ["Archive", "ArchiveError", "StoredFile"]
+
+Probabilities = NDArray[np.floating[Any]]
+Scorer = Callable[[NDArray[np.float32], list[Evidence]], tuple[Probabilities, Probabilities]]
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    """What `index` needs to tell whether a file's results are current."""
+
+    size: int | None
+    """None while pending, as is `mtime_ns`."""
+    mtime_ns: int | None
+    state: str
+    """pending, indexed or failed. Whether a file is offline is never stored."""
+    detectors: str | None
+    encoder: str | None
+    error: str | None
+    """Why it failed, or the damage of an indexed file."""
+    cut_off: bool
+
+
+class Archive:
+    """Safe to share between threads. Raises ArchiveError when the database cannot be used."""
+
+    def __init__(self, folder: Path, engine: Engine) -> None:
+        self.folder = folder
+        self._engine = engine
+
+    @classmethod
+    def open(cls, folder: Path, create: bool = False) -> Self:
+        folder = folder.absolute()
+        return cls(folder, open_database(folder, create))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A connection whose queries all see the same state of the archive."""
+        with self._explaining("read"), self._engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self._explaining("write to"), for_writing(self._engine).begin() as connection:
+            yield connection
+
+    @contextmanager
+    def _explaining(self, action: str) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            raise ArchiveError(
+                f"cannot {action} the archive in {self.folder}: {error.orig}"
+            ) from error
+
+    def stored_file(self, path: Path) -> StoredFile | None:
+        columns = (videos.c[field.name] for field in fields(StoredFile))
+        with self.reading() as connection:
+            row = connection.execute(
+                select(*columns).where(videos.c.path == os.fsencode(path))
+            ).first()
+        return StoredFile(*row) if row else None
+
+    def mark_pending(self, paths: Iterable[Path]) -> None:
+        """Lists files that wait to be indexed. Those that the archive knows stay as they are."""
+        names = dict.fromkeys(os.fsencode(path) for path in paths)
+        with self.writing() as connection:
+            known = set(connection.scalars(select(videos.c.path)))
+            _insert(connection, videos, [_pending(name) for name in names if name not in known])
+
+    def store(self, path: Path, size: int, mtime_ns: int, analysis: Analysis) -> None:
+        """Replaces the video's results. Its id stays."""
+        with self.writing() as connection:
+            video_id = _video_id(connection, path)
+            _delete_results(connection, video_id)
+            values = rows.video_values(analysis)
+            _update(connection, video_id, state="indexed", size=size, mtime_ns=mtime_ns, **values)
+            for table, table_rows in rows.result_rows(video_id, analysis).items():
+                _insert(connection, table, table_rows)
+
+    def store_failure(self, path: Path, size: int, mtime_ns: int, cause: str) -> None:
+        """Records why a file could not be indexed.
+
+        Earlier results go only if the file has changed, since they then describe other pictures.
+        A file that has vanished keeps all it had: it is offline.
+        """
+        with self.writing() as connection:
+            video_id = _video_id(connection, path)
+            before = connection.execute(select(videos).where(videos.c.id == video_id)).one()
+            if before.shot_count and not os.path.exists(path):  # noqa: PTH110 (never raises)
+                return
+            values = {"state": "failed", "error": as_text(cause)}
+            if (before.size, before.mtime_ns) != (size, mtime_ns):
+                _delete_results(connection, video_id)
+                values |= rows.NO_ANALYSIS
+            _update(connection, video_id, size=size, mtime_ns=mtime_ns, **values)
+
+    def rescore(
+        self, detectors_before: str, detectors_after: str, encoder: str, score: Scorer
+    ) -> int:
+        """Scores videos anew from their stored vectors and evidence. Returns how many.
+
+        `score` gives each span's flood probability and the picture encoder's part in it.
+        """
+        due = select(videos.c.id).where(
+            videos.c.detectors == detectors_before, videos.c.encoder == encoder
+        )
+        with self.reading() as connection:
+            video_ids = connection.scalars(due).all()
+        count = 0
+        for video_id in video_ids:
+            with self.writing() as connection:
+                # An index run may have replaced the video in the meantime.
+                if connection.scalar(due.where(videos.c.id == video_id)) is not None:
+                    _rescore(connection, video_id, score)
+                    _update(connection, video_id, detectors=detectors_after)
+                    count += 1
+        return count
+
+
+def _pending(name: bytes) -> rows.Values:
+    return {"path": name, "state": "pending", "revision": 0, **rows.NO_ANALYSIS}
+
+
+def _video_id(connection: Connection, path: Path) -> int:
+    name = os.fsencode(path)
+    video_id: int | None = connection.scalar(select(videos.c.id).where(videos.c.path == name))
+    if video_id is None:
+        added = videos.insert().values(_pending(name)).returning(videos.c.id)
+        return int(connection.execute(added).scalar_one())
+    return video_id
+
+
+def _insert(connection: Connection, table: Table, table_rows: list[rows.Values]) -> None:
+    if table_rows:
+        connection.execute(table.insert(), table_rows)
+
+
+def _update(connection: Connection, video_id: int, **values: object) -> None:
+    this_video = videos.update().where(videos.c.id == video_id)
+    connection.execute(this_video.values(revision=videos.c.revision + 1, **values))
+
+
+def _delete_results(connection: Connection, video_id: int) -> None:
+    for table in reversed(RESULTS):
+        connection.execute(table.delete().where(table.c.video_id == video_id))
+
+
+def _rescore(connection: Connection, video_id: int, score: Scorer) -> None:
+    its_spans = spans.c.video_id == video_id
+    found = connection.execute(
+        select(spans, vectors.c.vector).join(vectors).where(its_spans).order_by(spans.c.span)
+    ).all()
+    if not found:
+        return
+    floods, pictures = score(
+        packing.unpack_vectors([row.vector for row in found]),
+        [Evidence(row.patch_score, row.water_share, row.picture) for row in found],
+    )
+    connection.execute(
+        spans.update().where(its_spans, spans.c.span == bindparam("number")),
+        [
+            {"number": row.span, "flood": float(flood), "picture": float(picture)}
+            for row, flood, picture in zip(found, floods, pictures, strict=True)
+        ],
+    )
+    best = select(func.max(spans.c.flood)).where(its_spans, spans.c.shot == shots.c.shot)
+    connection.execute(
+        shots.update().where(shots.c.video_id == video_id).values(flood=best.scalar_subquery())
+    )
+    connection.execute(clips.delete().where(clips.c.video_id == video_id))
+    rescored = connection.execute(select(spans).where(its_spans).order_by(spans.c.span))
+    _insert(connection, clips, rows.clip_rows(dict(row) for row in rescored.mappings()))

@@ -1,0 +1,139 @@
+"""The archive's tables, in types that SQLite and PostgreSQL share.
+
+Shots, spans and masks are numbered within their video, from 0 and in order of time. Those numbers
+change when a video is indexed again; a video's id never does. Blobs have tables of their own, so
+that search never reads past them.
+"""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(referred_table_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+
+def _numbered(name: str, number: str, *rest: Column | ForeignKeyConstraint) -> Table:  # type: ignore[type-arg]
+    return Table(
+        name,
+        metadata,
+        Column("video_id", Integer, ForeignKey("videos.id"), primary_key=True),
+        Column(number, Integer, primary_key=True),
+        *rest,
+    )
+
+
+def _part_of(table: str, number: str) -> ForeignKeyConstraint:
+    return ForeignKeyConstraint(["video_id", number], [f"{table}.video_id", f"{table}.{number}"])
+
+
+videos = Table(
+    "videos",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    # Bytes, because a file's name need not be text.
+    Column("path", LargeBinary, nullable=False, unique=True),
+    Column("state", Text, nullable=False),
+    # Rises whenever the video's results change. Caches are keyed by it.
+    Column("revision", Integer, nullable=False),
+    Column("size", BigInteger),
+    Column("mtime_ns", BigInteger),
+    Column("error", Text),
+    Column("cut_off", Boolean, nullable=False),
+    Column("clock_breaks", Boolean, nullable=False),
+    Column("notes", JSON, nullable=False),
+    Column("shot_count", Integer, nullable=False),
+    Column("duration", Double),
+    Column("detectors", Text),
+    Column("encoder", Text),
+    Column("codec", Text),
+    Column("track", Integer),
+    Column("width", Integer),
+    Column("height", Integer),
+    Column("rate_numerator", Integer),
+    Column("rate_denominator", Integer),
+    Column("timecode", Text),
+    Column("reel", Text),
+    sqlite_autoincrement=True,
+)
+
+shots = _numbered(
+    "shots",
+    "shot",
+    Column("start", Double, nullable=False),
+    Column("end", Double, nullable=False),
+    Column("transition", Text),
+    Column("flood", Double, nullable=False),
+    Column("water_share", Double, nullable=False),
+    Column("mask_evidence", Text),
+)
+
+spans = _numbered(
+    "spans",
+    "span",
+    Column("shot", Integer, nullable=False),
+    Column("start", Double, nullable=False),
+    Column("end", Double, nullable=False),
+    Column("key_time", Double, nullable=False),
+    Column("flood", Double, nullable=False),
+    Column("patch_score", Double, nullable=False),
+    Column("water_share", Double, nullable=False),
+    Column("picture", Double),
+    _part_of("shots", "shot"),
+)
+Index("ix_spans_shot", spans.c.video_id, spans.c.shot)
+
+clips = _numbered(
+    "clips",
+    "span",
+    Column("start", Double, nullable=False),
+    Column("end", Double, nullable=False),
+    Column("score", Double, nullable=False),
+    _part_of("spans", "span"),
+)
+Index("ix_clips_rank", clips.c.score.desc(), clips.c.video_id, clips.c.span)
+
+curves = _numbered(
+    "curves",
+    "shot",
+    Column("times", LargeBinary, nullable=False),
+    Column("scores", LargeBinary, nullable=False),
+    _part_of("shots", "shot"),
+)
+
+vectors = _numbered(
+    "vectors", "span", Column("vector", LargeBinary, nullable=False), _part_of("spans", "span")
+)
+
+thumbnails = _numbered(
+    "thumbnails", "span", Column("jpeg", LargeBinary, nullable=False), _part_of("spans", "span")
+)
+
+masks = _numbered(
+    "masks",
+    "mask",
+    Column("start", Double, nullable=False),
+    Column("end", Double, nullable=False),
+    Column("png", LargeBinary, nullable=False),
+)
+Index("ix_masks_time", masks.c.video_id, masks.c.start)
+
+RESULTS = (shots, spans, clips, curves, vectors, thumbnails, masks)
+"""All that an analysis writes, each table after those that it refers to."""
