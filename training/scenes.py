@@ -128,7 +128,7 @@ def _noise(random: Generator, grain: int) -> Canvas:
 
 def _ground(random: Generator, colour: Colour) -> Canvas:
     shade = 1 + 0.06 * _noise(random, 30) + 0.08 * _noise(random, 3)
-    return (shade[..., None] * colour).astype(np.float32)
+    return np.asarray(shade[..., None] * colour, np.float32)
 
 
 @cache
