@@ -1,0 +1,92 @@
+"""Turns each frame's chances into whole transitions."""
+
+import numpy as np
+
+from detectors.frames import Scores
+from detectors.shots.transition import KINDS, Transition
+
+# A run is a stretch of frames whose chance of lying in a transition is over IN_RUN.
+IN_RUN = 0.3
+SURE_CUT = 0.5
+SURE_GRADUAL = 0.8
+LONGEST = 100
+"""Frames. A longer effect, or a longer pause in black, is reported in parts."""
+
+_BRIDGED = 2
+
+
+class Grouper:
+    """Takes frames in order. `settled` is the first frame that a later transition may hold."""
+
+    def __init__(self) -> None:
+        self._frame = 0
+        self._run: list[Scores] = []
+        self._quiet = 0
+        self._held: Transition | None = None
+        self._done: list[Transition] = []
+
+    @property
+    def settled(self) -> int:
+        return self._held.first if self._held else self._frame - len(self._run)
+
+    def push(self, chances: Scores, blank: list[bool]) -> list[Transition]:
+        """`blank` tells the frames that are plain black or white."""
+        active = (1 - chances[:, 0] > IN_RUN).tolist()
+        for row, is_active, is_blank in zip(chances, active, blank, strict=True):
+            self._frame += 1
+            if is_active or self._run:
+                self._run.append(row)
+                self._quiet = 0 if is_active else self._quiet + 1
+                if self._quiet > _BRIDGED or len(self._run) >= LONGEST:
+                    self._close_run()
+            elif not is_blank:
+                self._release()
+            if self._held and self._frame - self._held.first >= LONGEST:
+                self._release()
+        return self._take()
+
+    def finish(self) -> list[Transition]:
+        if self._run:
+            self._close_run()
+        # A fade that ends the video leads to no shot.
+        if self._held and self._held.kind == "fade" and self._held.last >= self._frame - 2:
+            self._held = None
+        self._release()
+        return self._take()
+
+    def _close_run(self) -> None:
+        start = self._frame - len(self._run)
+        run = np.array(self._run[: len(self._run) - self._quiet])
+        self._run = []
+        for found in _read_run(run, start):
+            held = self._held
+            if held and "fade" in (held.kind, found.kind):
+                # Only blank frames lie between them: the two halves of one fade.
+                self._held = Transition(held.first, found.last, "fade")
+            else:
+                self._release()
+                self._held = found
+
+    def _release(self) -> None:
+        # An effect that opens the video follows no shot.
+        if self._held and self._held.first > (0 if self._held.kind == "cut" else 1):
+            self._done.append(self._held)
+        self._held = None
+
+    def _take(self) -> list[Transition]:
+        done, self._done = self._done, []
+        return done
+
+
+def _read_run(run: Scores, start: int) -> list[Transition]:
+    cut, gradual = run[:, 1], run[:, 2:]
+    either = 1 - run[:, 0]
+    if len(run) > 1 and gradual.sum() > cut.sum() and either.max() > SURE_GRADUAL:
+        kind = KINDS[1 + int(gradual.sum(axis=0).argmax())]
+        return [Transition(start, start + len(run) - 1, kind)]
+    cuts: list[int] = []
+    for frame in np.argsort(-cut, kind="stable").tolist():
+        is_cut = cut[frame] > SURE_CUT * gradual[frame].sum() and either[frame] > SURE_CUT
+        if is_cut and all(abs(frame - other) > _BRIDGED for other in cuts):
+            cuts.append(frame)
+    return [Transition(start + frame, start + frame, "cut") for frame in sorted(cuts)]
