@@ -1,0 +1,49 @@
+"""Pictures to vectors and patch tokens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from detectors.encoder.cache import EncoderFiles
+from detectors.encoder.model import DIMENSIONS, GRID, PATCH, SIDE, Floats
+from detectors.encoder.runtime import open_session, unit
+from detectors.frames import Pixels
+
+
+@dataclass(frozen=True)
+class Encoded:
+    vectors: Floats
+    """(count, 768), of unit length."""
+    tokens: Floats
+    """(count, 14, 14, 768): the last hidden state, by row and column of the picture."""
+
+
+class PictureEncoder:
+    def __init__(self, files: EncoderFiles, threads: int = 1, precise: bool = False) -> None:
+        self.identity = files.identity
+        folder = files.part("precise-pictures" if precise else "pictures")
+        self._session = open_session(folder, threads)
+
+    def encode(self, pictures: Sequence[Pixels] | Pixels) -> Encoded:
+        vectors = np.empty((len(pictures), DIMENSIONS), np.float32)
+        tokens = np.empty((len(pictures), GRID, GRID, DIMENSIONS), np.float32)
+        # One at a time: a batch would share its 8-bit ranges, and so colour each other's results.
+        for index, picture in enumerate(pictures):
+            feed = {"patches": to_patches(picture)}
+            vectors[index], tokens[index] = self._session.run(["vector", "tokens"], feed)
+        return Encoded(unit(vectors), tokens)
+
+
+def to_patches(picture: Pixels) -> Floats:
+    """Squeeze to a square and scale to [-1, 1] as in training, then give each patch a row."""
+    if picture.dtype != np.uint8 or picture.shape[2:] != (3,) or not picture.size:
+        raise ValueError(
+            f"A picture must be uint8, shaped (height, width, 3), not {picture.dtype} "
+            f"{picture.shape}"
+        )
+    # Pillow's bilinear filter widens as it shrinks, like the reference's. OpenCV's does not.
+    square = Image.fromarray(picture).resize((SIDE, SIDE), Image.Resampling.BILINEAR)
+    patches = np.asarray(square).reshape(GRID, PATCH, GRID, PATCH, 3).swapaxes(1, 2)
+    return patches.reshape(1, GRID * GRID, -1).astype(np.float32) / np.float32(127.5) - 1

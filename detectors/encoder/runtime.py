@@ -1,0 +1,32 @@
+"""Loading a built graph into ONNX Runtime."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from detectors.encoder.model import Floats
+
+GRAPH_FILE = "graph.onnx"
+
+
+def open_session(folder: Path, threads: int, repack: bool = True) -> Any:
+    """Without `repack`, weights stay mapped from disk: quicker to load, and slower to run."""
+    # Official builds report their use to Microsoft unless this is set before they start.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    # Idle threads would otherwise spin, and take the cores from decoding.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.disable_prepacking", "0" if repack else "1")
+    return onnxruntime.InferenceSession(
+        folder / GRAPH_FILE, options, providers=["CPUExecutionProvider"]
+    )
+
+
+def unit(vectors: Floats) -> Floats:
+    lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / lengths
