@@ -1,0 +1,127 @@
+"""What the forests read of each cell, and which cells are worth reading."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from detectors.frames import Mask, Pixels
+from detectors.water.cells import Floats, block_means, patch_means
+from detectors.water.descriptors import PATTERNS, fourier_descriptor, lbp_descriptor
+from detectors.water.residuals import residuals
+from detectors.water.window import LENGTH, MIN_LENGTH, Window
+
+# The descriptors ignore amplitude, so they would describe coding noise as readily as ripples.
+MIN_CHANGE = 0.5  # grey levels from one sample to the next
+MIN_CONTRAST = 0.6  # grey levels from one pixel to the next
+MIN_BRIGHTNESS = 20
+
+TEMPORAL = slice(0, LENGTH // 2)
+SPATIAL = slice(TEMPORAL.stop, TEMPORAL.stop + PATTERNS)
+HYBRID = slice(0, SPATIAL.stop)
+EVERYTHING = slice(None)
+
+
+@dataclass(frozen=True)
+class Activity:
+    """The cheap first look at a window."""
+
+    change: Floats
+    """Each cell's mean absolute change at each step, (n - 1, ROWS, COLUMNS)."""
+    moving: Mask
+    """Cells that change enough, and stay in view long enough, to show ripples."""
+
+
+def activity(window: Window) -> Activity:
+    change = _step_changes(window.planes)
+    typical = change.sum(axis=0) / np.maximum(window.seen - 1, 1)
+    if window.compensated:
+        # A banner stands still as filmed, and only seems to move once the pan is taken out.
+        middle = len(window.planes) // 2
+        as_filmed = _step_changes(window.unaligned[max(middle - 2, 0) : middle + 2]).mean(axis=0)
+        typical = np.where(as_filmed < 0.3 * typical, 0, np.minimum(typical, as_filmed))
+    lit = block_means(window.picture) >= MIN_BRIGHTNESS
+    return Activity(change, (typical >= MIN_CHANGE) & lit & (window.seen >= MIN_LENGTH))
+
+
+def _step_changes(planes: Pixels) -> Floats:
+    width = planes.shape[2]
+    steps = cv2.absdiff(planes[1:].reshape(-1, width), planes[:-1].reshape(-1, width))
+    return block_means(steps.reshape(-1, *planes.shape[1:]))
+
+
+def ripple_features(window: Window, change: Floats) -> Floats:
+    """(ROWS, COLUMNS, n): the paper's temporal and spatial descriptors, then the added cues."""
+    residual = residuals(window.planes)
+    spectra = fourier_descriptor(block_means(residual, 4), LENGTH)
+    temporal = patch_means(np.dstack(list(block_means(spectra, 2))))
+    # Odd samples play no part in a long window's mode, so their residuals are never zero by design.
+    quarter = len(residual) // 4
+    spatial = lbp_descriptor(residual[[quarter | 1, (3 * quarter) | 1]])
+    return np.dstack([temporal, spatial, _motion_cues(window, residual, change)])
+
+
+def _motion_cues(window: Window, residual: Floats, change: Floats) -> Floats:
+    """Not in the paper: what tells ripples from people, traffic and imperfect alignment.
+
+    Ripples change every pixel, all the time, mostly in level streaks, and no shift explains them.
+    """
+    count = len(residual)
+    steps = [count // 4, 3 * count // 4 - 1]
+    before = window.planes[steps].astype(np.float32)
+    after = window.planes[[step + 1 for step in steps]].astype(np.float32)
+    step, scene = after - before, (after + before) / 2
+    across, down = _gradients(scene)
+    step_across, step_down = _gradients(step)
+    pairs = [(across, across), (down, down), (across, down), (across, step), (down, step)]
+    pairs += [(step, step), (step_across, step_across), (step_down, step_down)]
+    xx, yy, xy, xt, yt, tt, txx, tyy = (block_means(a * b) for a, b in pairs)
+    # The part of the change that the cell's best shift accounts for, as in Lucas and Kanade.
+    shifted = ((yy + 0.1) * xt * xt - 2 * xy * xt * yt + (xx + 0.1) * yt * yt) / (
+        (xx + 0.1) * (yy + 0.1) - xy * xy
+    )
+    explained = shifted.sum(axis=0) / (tt.sum(axis=0) + 0.1)
+    uniform = (block_means(step) ** 2).sum(axis=0) / (tt.sum(axis=0) + 0.1)
+
+    swing = residual.mean(axis=0)
+    mean_swing = block_means(swing) + 0.1
+    patchiness = (block_means(swing * swing) + 0.01) / mean_swing**2
+    mean_change = change.sum(axis=0) / np.maximum(window.seen - 1, 1) + 0.1
+    burstiness = change.std(axis=0) / mean_change
+    xx, yy, tt, txx, tyy = (each.mean(axis=0) + 0.1 for each in (xx, yy, tt, txx, tyy))
+    ratios = [mean_change, mean_swing / mean_change, patchiness, burstiness + 0.01, xx + yy]
+    ratios += [yy / xx, tyy / txx, txx / tt, tyy / tt, tt / (xx + yy), mean_swing**2 / (xx + yy)]
+    cues = np.dstack([np.log(np.dstack(ratios)), explained, uniform])
+    return np.dstack([_at_three_scales(cues), window.seen])
+
+
+def texture_features(picture: Pixels) -> tuple[Floats, Mask]:
+    """For a single picture: its own patterns and contrast, and the cells not flat or black."""
+    plane = picture.astype(np.float32)
+    fine = [block_means(np.abs(each)) for each in _gradients(plane)]
+    coarse = [block_means(np.abs(each), 2) for each in _gradients(block_means(plane, 4))]
+    brightness = block_means(plane)
+    spread = np.sqrt(np.maximum(block_means(plane * plane) - brightness**2, 0))
+    across, down, wide, tall, spread = (each + 0.1 for each in (*fine, *coarse, spread))
+    ratios = [across, down, down / across, tall / wide, wide / across, tall / down]
+    cues = np.log(np.dstack([*ratios, spread / (across + down)]))
+    features = np.dstack([lbp_descriptor(picture[None]), _at_three_scales(cues)])
+    return features, (fine[0] + fine[1] >= MIN_CONTRAST) & (brightness >= MIN_BRIGHTNESS)
+
+
+def _gradients(planes: Floats) -> tuple[Floats, Floats]:
+    stacked = planes.reshape(-1, planes.shape[-1])
+    across, down = (
+        np.asarray(cv2.Sobel(stacked, -1, dx, 1 - dx, ksize=1, scale=0.5), np.float32).reshape(
+            planes.shape
+        )
+        for dx in (1, 0)
+    )
+    # Stacking made neighbours of one plane's last row and the next one's first.
+    down[..., 0, :], down[..., -1, :] = down[..., 1, :], down[..., -2, :]
+    return across, down
+
+
+def _at_three_scales(cues: Floats) -> Floats:
+    patch = patch_means(cues)
+    return np.dstack([cues, patch, patch_means(patch_means(patch))])

@@ -1,0 +1,26 @@
+"""Section 4.2: the spatio-temporal Markov random field over a passage's cells."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from detectors.frames import Mask, Scores
+from detectors.graph_cut import Links, cut, links_along
+from detectors.motion import Maps, between
+from detectors.water.cells import COLUMNS, ROWS, landing_cells
+
+# The paper's lambda is 1 throughout. On this coarser grid that erases a river three cells wide.
+IN_SPACE = 0.3
+IN_TIME = 0.15
+
+
+def regularise(probability: Scores, path: Maps, at: Sequence[int]) -> Mask:
+    """Equation 7, with each cell linked to where the camera's motion puts it in the next mask."""
+    links = [links_along(probability.shape, axis, IN_SPACE) for axis in (1, 2)]
+    for earlier, later in pairwise(np.argsort(at)):
+        landing = landing_cells(between(path, at[earlier], at[later]))
+        cells = np.flatnonzero(landing >= 0)
+        size = ROWS * COLUMNS
+        links.append(Links(earlier * size + cells, later * size + landing[cells], IN_TIME))
+    return cut(probability, links)
