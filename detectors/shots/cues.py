@@ -28,13 +28,14 @@ class _Products:
 
     def __init__(self, sketch: Scores) -> None:
         regions = sketch.transpose(1, 0, 2)
-        # A copy, because NumPy's own path for a symmetric product is slower at this size.
-        self._all = regions @ (regions.transpose(0, 2, 1) / np.float32(sketch.shape[2]))
-        self._frames = np.arange(REACH, len(sketch) - REACH)[:, None]
+        self._all = (regions @ regions.transpose(0, 2, 1)).reshape(len(regions), -1)
+        self._count, _, self._size = sketch.shape
+        self._diagonal = np.arange(REACH, self._count - REACH)[:, None] * (self._count + 1)
 
     def at(self, one: NDArray[np.int64] | int, other: NDArray[np.int64] | int) -> Scores:
         """Shaped (frames, offsets, regions)."""
-        return self._all.transpose(1, 2, 0)[self._frames + one, self._frames + other]
+        places = self._diagonal + (one * self._count + other)
+        return self._all.take(places, axis=1).transpose(1, 2, 0) / np.float32(self._size)
 
     def distance(self, one: NDArray[np.int64], other: NDArray[np.int64] | int) -> Scores:
         """The mean squared difference."""

@@ -6,18 +6,17 @@ import cv2
 import numpy as np
 
 from detectors.frames import HEIGHT, WIDTH, Pixels, Scores
+from detectors.shots.spectra import whitened_spectrum
 
 FINE_WIDTH, FINE_HEIGHT = WIDTH // 2, HEIGHT // 2
 GRID = 4
 """Regions across and down. Judging them apart keeps a ticker from hiding a transition."""
 
-_TAPER = np.outer(np.hanning(26)[1:-1], np.hanning(42)[1:-1]).astype(np.float32) ** 0.5
-
 
 class Sketches(NamedTuple):
     """One row for each frame, in grey levels. `colour`, `edges` and `tones` are by region."""
 
-    fine: Scores  # luma at 80x48
+    fine: Pixels  # luma at 80x48
     coarse: Scores  # luma at 40x24
     colour: Scores  # RGB at 20x12
     edges: Scores  # the gradient of `coarse`, which exposure hardly changes
@@ -40,14 +39,12 @@ def sketch(fine: Pixels) -> Sketches:
     count = len(fine)
     coarse = halve(fine)
     tiny = halve(coarse)
-    luma = _luma(coarse)
+    luma = _luma(coarse).astype(np.float32)
     gradient = np.zeros((count, 2, *luma.shape[1:]), np.float32)
     np.subtract(luma[:, :, 1:], luma[:, :, :-1], out=gradient[:, 0, :, 1:])
     np.subtract(luma[:, 1:], luma[:, :-1], out=gradient[:, 1, 1:])
     colour = _by_region(tiny.transpose(0, 3, 1, 2).astype(np.float32) - 128)
     tones = np.sort(colour.reshape(count, GRID * GRID, 3, -1))[..., 1::3]
-    spectrum = np.fft.rfft2((luma - luma.mean(axis=(1, 2), keepdims=True)) * _TAPER)
-    spectrum *= 1 / (np.abs(spectrum) + 20)
     return Sketches(
         fine=_luma(fine),
         coarse=luma,
@@ -55,13 +52,13 @@ def sketch(fine: Pixels) -> Sketches:
         edges=_by_region(gradient),
         tones=tones.reshape(count, GRID * GRID, -1),
         palette=_palette(coarse),
-        phase=np.ascontiguousarray(spectrum).view(np.float32),
+        phase=whitened_spectrum(luma),
     )
 
 
-def _luma(frames: Pixels) -> Scores:
+def _luma(frames: Pixels) -> Pixels:
     tall = cv2.cvtColor(frames.reshape(-1, frames.shape[2], 3), cv2.COLOR_RGB2GRAY)
-    return tall.reshape(frames.shape[:3]).astype(np.float32)
+    return np.asarray(tall, np.uint8).reshape(frames.shape[:3])
 
 
 def _by_region(planes: Scores) -> Scores:
@@ -71,9 +68,6 @@ def _by_region(planes: Scores) -> Scores:
 
 
 def _palette(frames: Pixels) -> Scores:
-    levels = (frames >> 5).reshape(len(frames), -1, 3).astype(np.int32)
-    bins = levels[..., 0] * 64 + levels[..., 1] * 8 + levels[..., 2]
-    bins += np.arange(len(frames), dtype=np.int32)[:, None] * 512
-    counts = np.bincount(bins.ravel(), minlength=len(frames) * 512).astype(np.float32)
-    palette: Scores = np.sqrt(counts.reshape(-1, 1, 512) / bins.shape[1])
-    return palette
+    counts = [cv2.calcHist([frame], [0, 1, 2], None, [8] * 3, [0, 256] * 3) for frame in frames]
+    palette: Scores = np.sqrt(np.array(counts, np.float32) / frames[0, ..., 0].size)
+    return palette.reshape(len(frames), 1, -1)
