@@ -4,8 +4,18 @@ import os
 import re
 
 NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+CONTROL = re.compile("[\0-\x1f\x7f-\x9f]")
 
 
 def as_text(name: str | os.PathLike[str]) -> str:
     r"""The same name or message, with each byte that is not UTF-8 written as \xNN."""
-    return NOT_TEXT.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", os.fspath(name))
+    return NOT_TEXT.sub(_escape, os.fspath(name))
+
+
+def as_line(name: str | os.PathLike[str]) -> str:
+    """Also escapes line breaks and the codes that a terminal would obey."""
+    return CONTROL.sub(_escape, as_text(name))
+
+
+def _escape(found: re.Match[str]) -> str:
+    return f"\\x{ord(found[0]) & 0xFF:02x}"

@@ -1,0 +1,56 @@
+"""Template filters: how names, times and scores read on a page."""
+
+from flask import Blueprint
+from markupsafe import Markup, escape
+
+from catalog.clips import HIT, POSSIBLE
+from catalog.exports import rounded_down
+from catalog.names import as_line, as_text
+
+blueprint = Blueprint("display", __name__)
+blueprint.add_app_template_filter(as_line, "name")
+
+
+@blueprint.app_context_processor
+def thresholds() -> dict[str, float]:
+    return {"HIT": HIT, "POSSIBLE": POSSIBLE}
+
+
+@blueprint.app_template_filter()
+def percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{rounded_down(share, 2):.0%}"
+
+
+@blueprint.app_template_filter()
+def duration(seconds: float) -> str:
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes < 60:
+        return f"{minutes} min {rest:02} s"
+    return f"{minutes // 60:,} h {minutes % 60:02} min"
+
+
+@blueprint.app_template_filter()
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
+@blueprint.app_template_filter()
+def tier(flood: float) -> str:
+    return "flood" if flood >= HIT else "possible" if flood >= POSSIBLE else "dry"
+
+
+@blueprint.app_template_filter()
+def sentence(message: str) -> str:
+    return as_text(message[:1].upper() + message[1:]).rstrip(".") + "."
+
+
+@blueprint.app_template_filter()
+def with_code(message: str) -> Markup:
+    """Sets `commands` in a message as code."""
+    parts = message.split("`")
+    if len(parts) % 2 == 0:
+        return escape(message)
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(p) if place % 2 else p for place, p in enumerate(parts))

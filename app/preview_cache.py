@@ -1,0 +1,106 @@
+"""Previews, cut on demand and kept up to a size."""
+
+import hashlib
+import os
+import threading
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from catalog.videos import Video
+from indexer.previews import cut_preview
+from indexer.probing import UnreadableError
+
+CAPACITY_BYTES = 2 * 1024**3
+CUTS_AT_ONCE = 2
+ABANDONED_AFTER_SECONDS = 3600
+OFFLINE = (
+    "The source file is offline, so this part cannot be played. "
+    "It will play again once its disk or share is back."
+)
+CHANGED = (
+    "The source file has changed since it was indexed, so these results may not fit it. "
+    "Index it again to play it."
+)
+
+
+class PreviewUnavailableError(Exception):
+    """The message is for the person who wanted to watch."""
+
+
+class PreviewCache:
+    def __init__(self, folder: Path, capacity: int = CAPACITY_BYTES) -> None:
+        self._folder = folder
+        self._capacity = capacity
+        self._cutters = threading.Semaphore(CUTS_AT_ONCE)
+        self._locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._locks_lock = threading.Lock()
+
+    def preview(self, video: Video, start: float, end: float) -> Path:
+        """An MP4 of the file as it was indexed. One that is cached plays while it is offline."""
+        identity = (os.fsencode(video.path), video.size, video.mtime_ns, start, end)
+        key = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
+        target = self._folder / f"{key}.mp4"
+        with self._locks_lock:
+            lock = self._locks.setdefault(key, threading.Lock())
+        with lock:
+            problem = source_problem(video)
+            if problem != CHANGED and target.exists():
+                with suppress(OSError):
+                    os.utime(target)
+                return target
+            if problem:
+                raise PreviewUnavailableError(problem)
+            with self._cutters:
+                self._cut(video, start, end, target)
+        self._trim(keep=target)
+        return target
+
+    def _cut(self, video: Video, start: float, end: float, target: Path) -> None:
+        unfinished = self._folder / f"{uuid.uuid4().hex}.part"
+        try:
+            self._folder.mkdir(exist_ok=True)
+            cut_preview(video.path, start, end, unfinished, seekable=not video.clock_breaks)
+            # The file may have been replaced during the cut.
+            if problem := source_problem(video):
+                raise PreviewUnavailableError(problem)
+            unfinished.replace(target)
+        except UnreadableError as error:
+            message = f"The source file cannot be played: {error.cause}."
+            raise PreviewUnavailableError(message) from error
+        except OSError as error:
+            message = f"The preview cannot be saved in {self._folder}: {error.strerror}."
+            raise PreviewUnavailableError(message) from error
+        finally:
+            with suppress(OSError):
+                unfinished.unlink()
+
+    def _trim(self, keep: Path) -> None:
+        """Deletes the previews that were played longest ago, and what a killed server left."""
+        files = []
+        for file in self._folder.iterdir():
+            # Another request may trim at the same time.
+            with suppress(OSError):
+                status = file.stat()
+                if file.suffix == ".mp4":
+                    files.append((status.st_mtime_ns, status.st_size, file))
+                elif file.suffix == ".part" and (
+                    time.time() - status.st_mtime > ABANDONED_AFTER_SECONDS
+                ):
+                    file.unlink()
+        kept = 0
+        for _, size, file in sorted(files, reverse=True):
+            kept += size
+            if kept > self._capacity and file != keep:
+                with suppress(OSError):
+                    file.unlink()
+
+
+def source_problem(video: Video) -> str | None:
+    try:
+        status = video.path.stat()
+    except OSError:
+        return OFFLINE
+    return None if (status.st_size, status.st_mtime_ns) == (video.size, video.mtime_ns) else CHANGED
