@@ -56,4 +56,5 @@ def column_peaks(
 def _steps(peaks: NDArray[np.float64]) -> str:
     heights = np.round((1 - peaks) * HEIGHT, 1).tolist()
     steps = "".join(f"V{height:g}h{len(list(same))}" for height, same in groupby(heights))
-    return f"M0 {HEIGHT}{steps}V{HEIGHT}"
+    # The sides that close the shape lie outside the box.
+    return f"M-9 {HEIGHT}V{heights[0]:g}H0{steps}h9V{HEIGHT}"

@@ -1,5 +1,7 @@
 """Template filters: how names, times and scores read on a page."""
 
+from pathlib import Path
+
 from flask import Blueprint
 from markupsafe import Markup, escape
 
@@ -17,6 +19,12 @@ def thresholds() -> dict[str, float]:
 
 
 @blueprint.app_template_filter()
+def breakable(path: Path) -> Markup:
+    """Wraps between folders rather than within their names."""
+    return Markup("/<wbr>").join(as_line(path).split("/"))
+
+
+@blueprint.app_template_filter()
 def percent(share: float | None) -> str:
     return "n/a" if share is None else f"{rounded_down(share, 2):.0%}"
 
@@ -24,7 +32,7 @@ def percent(share: float | None) -> str:
 @blueprint.app_template_filter()
 def duration(seconds: float) -> str:
     if seconds < 59.95:
-        return f"{seconds:.1f} s"
+        return f"{seconds:.{2 if seconds < 1 else 1}f} s"
     minutes, rest = divmod(round(seconds), 60)
     if minutes < 60:
         return f"{minutes} min {rest:02} s"

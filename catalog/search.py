@@ -205,7 +205,7 @@ def _videos_were(count: int) -> str:
 def _classic_note(count: int) -> str:
     return (
         f"{_videos_were(count)} not searched: classic scores answer only a flood word on its own. "
-        "Run `floodreel index` without --classic to search for anything else."
+        "Run `floodreel index` without `--classic` to search for anything else."
     )
 
 

@@ -1,0 +1,3 @@
+from tests.catalog.conftest import archive
+
+__all__ = ["archive"]

@@ -1,0 +1,75 @@
+"""Analyses with chosen scores, so that archive, search and page tests know the right answer."""
+
+from fractions import Fraction
+
+import cv2
+import numpy as np
+
+from catalog.records import Analysis, Evidence, Shot, Source, Span, WaterMask
+
+TOPICS = ("studio", "night", "fire")
+ENCODER = "topics-1"
+JPEG = cv2.imencode(".jpg", np.full((9, 16, 3), 120, np.uint8))[1].tobytes()
+
+
+def lower_half_mask(start, end):
+    water = np.repeat([[0], [255]], [18, 18], axis=0).repeat(64, axis=1).astype(np.uint8)
+    png = cv2.imencode(".png", water, [cv2.IMWRITE_PNG_BILEVEL, 1])[1].tobytes()
+    return WaterMask(start, end, png)
+
+
+def analysis(*shots, seconds=2.0, rate=Fraction(25), timecode=None, reel=None, masks=(), **rest):
+    """Each shot is a list of spans: a flood probability, or (probability, topic) for a vector."""
+    made, time, encoder = [], 0.0, None
+    for listed in shots:
+        start, spans = time, []
+        for each in listed:
+            flood, topic = each if isinstance(each, tuple) else (each, None)
+            vector = np.eye(len(TOPICS), dtype=np.float32)[TOPICS.index(topic)] if topic else None
+            encoder = ENCODER if topic else None
+            evidence = Evidence(0.25, 0.375, flood if topic else None)
+            key_time = time + seconds / 2
+            spans.append(Span(time, time + seconds, key_time, flood, evidence, JPEG, vector))
+            time += seconds
+        frames = np.arange(round(start * rate), round(time * rate))
+        own_masks = [lower_half_mask(*mask) for mask in masks if start <= mask[0] < time]
+        made.append(
+            Shot(
+                start=start,
+                end=time,
+                transition="cut" if made else None,
+                flood=max(span.flood for span in spans),
+                water_share=0.5,
+                mask_evidence="colour and ripples" if own_masks else None,
+                frame_times=frames * rate.denominator / rate.numerator,
+                curve=(frames % 256).astype(np.uint8),
+                spans=spans,
+                masks=own_masks,
+            )
+        )
+    defaults = {"detectors": "d1", "encoder": encoder, "notes": [], "damage": None}
+    defaults |= {"cut_off": False, "clock_breaks": False}
+    return Analysis(Source("h264", 0, 320, 180, rate, timecode, reel), made, **defaults | rest)
+
+
+def store(archive, path, *shots, **options):
+    """Under the file's true size and time, if it exists."""
+    size, mtime_ns = (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else (1, 1)
+    archive.store(path, size, mtime_ns, analysis(*shots, **options))
+
+
+class TopicMatcher:
+    """A text matches the spans whose topic it names."""
+
+    identity = ENCODER
+
+    def __init__(self):
+        self.calls = []
+
+    def match(self, text, vectors):
+        self.calls.append((text, vectors))
+        return 0.1 + 0.8 * vectors @ np.array([topic in text for topic in TOPICS], np.float32)
+
+
+def no_matcher():
+    raise RuntimeError("the model cannot be downloaded")

@@ -1,0 +1,9 @@
+import pytest
+
+from catalog.archive import Archive
+
+
+@pytest.fixture
+def archive(tmp_path):
+    with Archive.open(tmp_path / "archive", create=True) as opened:
+        yield opened
