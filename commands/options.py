@@ -23,3 +23,11 @@ encoder_option = click.option(
     show_envvar=True,
     help="A folder that holds the picture encoder's files, in place of a download.",
 )
+
+format_option = click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["table", "json"], case_sensitive=False),
+    default="table",
+    show_default=True,
+)

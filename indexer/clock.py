@@ -10,7 +10,7 @@ class Clock:
     def __init__(self, origin: float, may_jump: bool) -> None:
         self.origin = origin
         self.breaks = False
-        self._longest_gap = LONGEST_REAL_GAP if may_jump else float("inf")
+        self.may_jump = may_jump
         self._previous: float | None = None
         self._step = 0.0
 
@@ -22,7 +22,7 @@ class Clock:
             time = self._previous + self._step
             if stamp is not None:
                 gap = stamp - self.origin - self._previous
-                if gap < -1 or gap > self._longest_gap:
+                if gap < -1 or (self.may_jump and gap > LONGEST_REAL_GAP):
                     self.origin = stamp - time
                     self.breaks = True
                 elif gap > 0:

@@ -29,7 +29,8 @@ class Frame:
 class VideoFile:
     """An open video. Raises UnreadableError if it gives no picture.
 
-    `end`, `damage` and `cut_off` describe what `frames()` has decoded so far.
+    `end`, `damage`, `cut_off` and `progress` (the share of the file's bytes) describe
+    what `frames()` has decoded so far.
     """
 
     def __init__(self, path: Path, threads: int = 1) -> None:
@@ -37,6 +38,8 @@ class VideoFile:
         self.container = probing.open_container(path)
         self.notes: list[str] = []
         self.end = 0.0
+        self.progress = 0.0
+        self._size = self.container.size or 1
         self.cut_off = False
         self._damaged: list[float] = []
         try:
@@ -115,7 +118,10 @@ class VideoFile:
     def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
         try:
             for packet in self.container.demux(self.track):
+                if packet.is_corrupt:
+                    self._damaged.append(self.end)
                 if packet.size:
+                    self.progress = max(self.progress, (packet.pos or 0) / self._size)
                     yield packet
         except av.FFmpegError:
             self._damaged.append(self.end)
@@ -149,12 +155,12 @@ class VideoFile:
     @property
     def damage(self) -> str | None:
         if self.cut_off:
-            return f"cut off after {self.end:.1f} s; indexed up to there"
+            return f"cut off after {self.end:.1f} s; read up to there"
         if not self._damaged:
             return None
         first, last = f"{self._damaged[0]:.1f}", f"{self._damaged[-1]:.1f}"
         where = f"at {first} s" if first == last else f"between {first} s and {last} s"
-        return f"damaged {where}; indexed as far as it decodes"
+        return f"damaged {where}; read as far as it decodes"
 
 
 def read_small_frames(path: Path) -> tuple[Pixels, Times]:

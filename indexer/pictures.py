@@ -1,12 +1,14 @@
-"""Reads still pictures."""
+"""Reads and writes still pictures."""
 
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from detectors.frames import Pixels
+from detectors.frames import Mask, Pixels, resized
 from indexer.probing import UnreadableError
+
+THUMBNAIL_SIDE = 320
 
 
 def read_picture(path: Path) -> Pixels:
@@ -22,3 +24,20 @@ def read_picture(path: Path) -> Pixels:
         cause = "not a picture, or a damaged one" if data.size else "the file is empty"
         raise UnreadableError(path, cause)
     return np.asarray(picture, np.uint8)
+
+
+def thumbnail_jpeg(picture: Pixels) -> bytes:
+    bgr = cv2.cvtColor(shrunk(picture, THUMBNAIL_SIDE), cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()
+
+
+def mask_png(mask: Mask) -> bytes:
+    white = mask.astype(np.uint8) * np.uint8(255)
+    options = [cv2.IMWRITE_PNG_BILEVEL, 1, cv2.IMWRITE_PNG_COMPRESSION, 6]
+    return cv2.imencode(".png", white, options)[1].tobytes()
+
+
+def shrunk(picture: Pixels, longest: int) -> Pixels:
+    height, width = picture.shape[:2]
+    scale = min(1, longest / max(height, width))
+    return resized(picture, max(1, round(width * scale)), max(1, round(height * scale)))

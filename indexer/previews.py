@@ -1,12 +1,13 @@
 """Cuts part of any video into an MP4 that every browser plays."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 
 import av
-from av.container import OutputContainer
+from av.container import InputContainer, OutputContainer
 
 from indexer import probing
 from indexer.decoding import Frame, VideoFile
@@ -19,19 +20,29 @@ SAMPLE_RATE = 48000
 SLACK = 1e-3
 # Some containers seek to the key frame after the one that was asked for.
 SEEK_LEADS = (0.0, 2.0, 20.0)
+# A seek in a broadcast stream lands inside a packet, and the next few timestamps may be wrong.
+SETTLING_SECONDS = 0.5
 
 
 def cut_preview(path: Path, start: float, end: float, target: Path, seekable: bool) -> None:
     """Writes H.264 and AAC whose time 0 is `start`. Raises UnreadableError."""
-    for lead in (*(SEEK_LEADS if seekable else ()), start):
+    for lead in (*(SEEK_LEADS if seekable else ()), None):
         with VideoFile(path, threads=0) as video:
-            if start - lead > 0 and not video.seek(start - lead):
-                continue
-            frames = video.frames()
-            first = next(frames, None)
-            if first is not None and first.time <= start + SLACK:
-                _write(video, _between(chain([first], frames), start, end), start, end, target)
+            from_the_top = lead is None or lead >= start
+            frames = video.frames() if from_the_top else _frames_from(video, start, lead or 0)
+            if frames is not None:
+                _write(video, _between(frames, start, end), start, end, target)
                 return
+
+
+def _frames_from(video: VideoFile, start: float, lead: float) -> Iterator[Frame] | None:
+    """The frames after a seek, if it lands early enough."""
+    if not video.seek(start - lead):
+        return None
+    frames = video.frames()
+    first = next(frames, None)
+    latest = start + SLACK - SETTLING_SECONDS * video.clock.may_jump
+    return chain([first], frames) if first is not None and first.time <= latest else None
 
 
 def _between(frames: Iterator[Frame], start: float, end: float) -> Iterator[Frame]:
@@ -83,10 +94,11 @@ def _encoded_sound(
         resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE)
         packets = []
         written, wanted = 0, round(seconds * SAMPLE_RATE)
-        try:
-            if stamp > SEEK_LEADS[1]:
-                container.seek(round((stamp - SEEK_LEADS[1]) * av.time_base))
-            for decoded in container.decode(tracks[0]):
+        for decoded in _sound_from(container, tracks[0], stamp):
+            if (decoded.time or 0) >= stamp + seconds:
+                break
+            # The resampler refuses sound whose layout has changed mid-stream.
+            with suppress(ValueError):
                 for part in resampler.resample(decoded):
                     first = round(((part.time or 0) - stamp) * SAMPLE_RATE)
                     samples = part.to_ndarray()[:, max(0, -first) : max(0, wanted - first)]
@@ -96,8 +108,16 @@ def _encoded_sound(
                         kept.pts = max(first, written)
                         written = kept.pts + kept.samples
                         packets += aac.encode(kept)
-                if (decoded.time or 0) >= stamp + seconds:
-                    break
-        except (av.FFmpegError, ValueError):
-            pass
         return packets + aac.encode(None)
+
+
+def _sound_from(
+    container: InputContainer, track: av.AudioStream, stamp: float
+) -> Iterator[av.AudioFrame]:
+    if stamp > SEEK_LEADS[1]:
+        with suppress(av.FFmpegError):
+            container.seek(round((stamp - SEEK_LEADS[1]) * av.time_base))
+    with suppress(av.FFmpegError):
+        for packet in container.demux(track):
+            with suppress(av.FFmpegError):
+                yield from packet.decode()

@@ -109,8 +109,3 @@ def timecode_and_reel(
         hours, minutes, seconds, separator, frames = parts.groups()
         timecode = f"{hours}:{minutes}:{seconds}{':' if separator == ':' else ';'}{frames}"
     return timecode, tags.get("reel_name")
-
-
-def stated_duration(container: InputContainer) -> float | None:
-    """What the header claims. Good for a progress bar, and for nothing that is stored."""
-    return container.duration / av.time_base if container.duration else None

@@ -5,11 +5,11 @@ A stated duration may be false in a whole file, so sizes are used where the form
 
 from pathlib import Path
 
+import av
 from av.container import InputContainer
 
-from indexer.probing import stated_duration
-
 MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
+ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 TRANSPORT_PACKET_SIZES = (188, 192, 204)
 
 
@@ -26,20 +26,30 @@ def is_cut_off(path: Path, container: InputContainer, decoded_seconds: float) ->
         case "mpegts":
             return all(size % packet for packet in TRANSPORT_PACKET_SIZES)
         case "avi":
-            with path.open("rb") as file:
-                riff_size = int.from_bytes(file.read(8)[4:], "little")
-            return size < riff_size < 0xFFFFFFFF
-        case "mxf" | "asf" | "flv":
-            return (stated_duration(container) or 0) > decoded_seconds * 1.01 + 1
+            return size < int.from_bytes(_head(path)[4:8], "little") < 0xFFFFFFFF
+        case "asf":
+            return _asf_size(path) > size
+        case "mxf" | "flv":
+            return (container.duration or 0) / av.time_base > decoded_seconds + 0.5
     return False
 
 
 def _matroska_size(path: Path) -> int:
     """The size that the Segment element claims (RFC 8794, section 4), or 0 if it is unknown."""
-    with path.open("rb") as file:
-        head = file.read(1024)
+    head = _head(path)
     start = head.find(MATROSKA_SEGMENT) + len(MATROSKA_SEGMENT)
     length = 9 - head[start].bit_length()
     unknown = (1 << 7 * length) - 1
     size = int.from_bytes(head[start : start + length], "big") & unknown
     return 0 if size == unknown else start + length + size
+
+
+def _asf_size(path: Path) -> int:
+    """The size in the File Properties object, which follows that object's own size and an id."""
+    _, _, properties = _head(path).partition(ASF_FILE_PROPERTIES)
+    return int.from_bytes(properties[24:32], "little")
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(16384)

@@ -6,6 +6,10 @@ from pathlib import Path
 from indexer.finding import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
 
+class TooLittleDataError(Exception):
+    """The folder lacks what a detector is fitted on. The message names what that is."""
+
+
 @dataclass(frozen=True)
 class Photo:
     path: Path

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+# The demo has an archive of its own, so that it never mixes with real footage.
+ifeq ($(strip $(value VIDEOS)),)
+DEMO := yes
+override VIDEOS := demo
+ARCHIVE ?= demo/archive
+else
+override VIDEOS := $(value VIDEOS)
+ARCHIVE ?= $(or $(FLOODREEL_ARCHIVE),archive)
+endif
+export VIDEOS ARCHIVE
+
+.PHONY: run test lint
+
+# A bad file makes `index` exit with 1. The rest is still worth serving.
+run: .venv/installed
+	$(if $(DEMO),$(BIN)/floodreel demo demo)
+	@test -e "$$VIDEOS" || { echo "VIDEOS: $$VIDEOS does not exist" >&2; exit 2; }
+	$(BIN)/floodreel index $(INDEX_OPTIONS) --archive "$$ARCHIVE" -- "$$VIDEOS" || test $$? = 1
+	$(BIN)/floodreel serve --archive "$$ARCHIVE" --port $(PORT)
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: setup.cfg | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: setup.cfg | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ .venv/installed

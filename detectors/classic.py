@@ -1,0 +1,65 @@
+"""Runs the two papers' detectors over a short run of frames from one shot."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from detectors.active_picture import Box, active_picture
+from detectors.frames import Mask, Pixels, Times
+from detectors.motion import Maps, camera_path
+from detectors.patch_score import (
+    COLUMNS,
+    ROWS,
+    PatchModel,
+    PatchScores,
+    block_features,
+    block_ripple,
+)
+from detectors.water import Water, WaterModel
+
+MASK_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Findings:
+    active: Box
+    path: Maps
+    patch: PatchScores
+    mask_starts: list[int]
+    """The frames at which one mask takes over from the last."""
+    mask_frames: list[int]
+    """The frames that the masks were made for."""
+    water: Water
+    patch_score: float
+    water_share: float
+
+
+def examine(
+    frames: Pixels, times: Times, clear: Mask, patch_model: PatchModel, water_model: WaterModel
+) -> Findings:
+    """A still picture is a run of one frame. `clear` marks the frames outside transitions."""
+    counted = clear if clear.any() else ~clear
+    active = active_picture(frames[counted])
+    path = camera_path(frames, times)
+    patch = patch_model.score(block_features(frames), active, block_ripple(frames, times, path))
+    starts = _mask_starts(times)
+    middles = [(a + b) // 2 for a, b in zip(starts, [*starts[1:], len(frames)], strict=True)]
+    water = water_model.detect(frames, times, path, middles, patch.blocks[middles])
+    return Findings(
+        active=active,
+        path=path,
+        patch=patch,
+        mask_starts=starts,
+        mask_frames=middles,
+        water=water,
+        patch_score=float(patch.curve[counted].mean()),
+        water_share=float(water.masks[:, active.mask(ROWS, COLUMNS)].mean()),
+    )
+
+
+def _mask_starts(times: Times) -> list[int]:
+    seconds = (times[-1] - times[0]) * len(times) / max(1, len(times) - 1)
+    count = min(len(times), max(1, math.ceil(seconds / MASK_SECONDS - 1e-6)))
+    even = times[0] + np.arange(count) * seconds / count
+    return sorted(set(np.searchsorted(times, even - 1e-6).clip(max=len(times) - 1).tolist()))

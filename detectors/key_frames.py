@@ -1,0 +1,37 @@
+"""Chooses the frames that stand for a shot."""
+
+import cv2
+import numpy as np
+
+from detectors.frames import HEIGHT, WIDTH, Mask, Pixels, resized
+
+# Two pictures are the same scene while fewer than this share of their cells have changed.
+CHANGED_SHARE = 0.15
+CELL = 8
+CELL_CHANGE = 14
+PATCH_SCORE_CHANGE = 0.2
+OFF_CENTRE_COST = 0.6
+
+
+def best_frame(frames: Pixels, clear: Mask, candidates: list[int]) -> int:
+    """The sharpest candidate outside transitions, with a leaning to the middle.
+
+    The leaning keeps key frames evenly spaced, and a flash counts against a frame.
+    """
+    usable = [index for index in candidates if clear[index]] or candidates
+    grey = [cv2.cvtColor(frames[index], cv2.COLOR_RGB2GRAY) for index in usable]
+    sharpness = np.array([cv2.norm(cv2.Laplacian(each, cv2.CV_16S), cv2.NORM_L1) for each in grey])
+    brightness = np.array([each.mean() for each in grey])
+    flash = np.abs(brightness - np.median(brightness)) / 100
+    off_centre = np.abs((np.array(usable) + 0.5) / len(frames) - 0.5)
+    merit = sharpness / (sharpness.max() + 1) - flash - OFF_CENTRE_COST * off_centre
+    return usable[int(merit.argmax())]
+
+
+def has_changed(key: Pixels, key_score: float, frame: Pixels, score: float) -> bool:
+    """Whether a small frame, with its patch score, needs a key frame of its own."""
+    before, after = (resized(each, WIDTH // CELL, HEIGHT // CELL) for each in (key, frame))
+    # In a dark picture, small differences are all there are.
+    noticeable = CELL_CHANGE * np.clip(max(before.mean(), after.mean()) / 100, 0.25, 1)
+    changed = cv2.absdiff(before, after).max(axis=2) > noticeable
+    return bool(changed.mean() > CHANGED_SHARE or abs(score - key_score) > PATCH_SCORE_CHANGE)

@@ -1,0 +1,36 @@
+"""The life of a video, from a file to the record that the archive stores."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from catalog.records import Analysis
+from indexer.decoding import VideoFile
+from indexer.models import Models
+from indexer.passages import passages
+from indexer.shot_builder import ShotBuilder
+
+
+def analyse(
+    path: Path, models: Models, on_progress: Callable[[float], None] = lambda share: None
+) -> Analysis:
+    """Touches no database, so it runs the same in any process. Raises UnreadableError."""
+    shots = []
+    with VideoFile(path) as video:
+        shot = ShotBuilder(models)
+        for passage in passages(video, models.shots):
+            if passage.transition:
+                shots.append(shot.finish())
+                shot = ShotBuilder(models, passage.transition)
+            shot.add(passage)
+            on_progress(video.progress)
+        shots.append(shot.finish())
+    return Analysis(
+        source=video.source,
+        shots=shots,
+        detectors=models.version,
+        encoder=None,
+        notes=video.notes,
+        damage=video.damage,
+        cut_off=video.cut_off,
+        clock_breaks=video.clock.breaks,
+    )

@@ -1,0 +1,73 @@
+import os
+import subprocess
+import sys
+import wave
+from pathlib import Path
+
+import cv2
+import pytest
+
+from training import scenes
+from training.bulletin import write_bulletin
+from training.encoding import write_video
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the labelled footage is not beside the project")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def bulletin(tmp_path_factory):
+    """Studio 0-3 s, street 3-6, hills 6-9, studio 9-11, flood 11-17, studio 17-19."""
+    return write_bulletin(tmp_path_factory.mktemp("bulletin") / "bulletin.mp4", (480, 270))
+
+
+@pytest.fixture
+def bad_files(tmp_path):
+    """Files that give no picture, each with words that its error must hold."""
+    folder = tmp_path / "bad"
+    folder.mkdir()
+    (folder / "empty.mp4").touch()
+    (folder / "notes.mov").write_text("Running order for the six o'clock\n" * 200)
+    (folder / "notes.txt").write_text("Running order for the six o'clock\n" * 200)
+    cut_off = write_video(folder / "cut-off.mp4", scenes.street(25))
+    os.truncate(cut_off, cut_off.stat().st_size // 2)
+    with wave.open(str(folder / "sound.avi"), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(16000))
+    cv2.imwrite(str(folder / "still.jpg"), next(scenes.street(1)))
+    causes = {
+        "empty.mp4": "empty",
+        "notes.mov": "not a video",
+        "notes.txt": "not a video",
+        "cut-off.mp4": "cut off",
+        "sound.avi": "no picture",
+        "still.jpg": "still picture",
+        "missing.mp4": "no such file",
+    }
+    return {folder / name: cause for name, cause in causes.items()}
+
+
+@pytest.fixture
+def floodreel(tmp_path):
+    """Runs the real command in a folder of its own."""
+
+    def run(*arguments, **variables):
+        inherited = {key: value for key, value in os.environ.items() if key != "FLOODREEL_ARCHIVE"}
+        done = subprocess.run(
+            [sys.executable, ROOT / "manage.py", *arguments],
+            cwd=tmp_path,
+            env=inherited | variables,
+            capture_output=True,
+            text=True,
+        )
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run

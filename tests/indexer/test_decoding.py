@@ -1,0 +1,200 @@
+import os
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from indexer.clock import Clock
+from indexer.decoding import VideoFile, read_small_frames
+from indexer.probing import UnreadableError
+from training import scenes
+from training.encoding import write_video
+
+NTSC = Fraction(30000, 1001)
+CONTAINERS = {
+    "mp4": {"muxer_options": {"movflags": "faststart"}},
+    "mkv": {},
+    "ts": {},
+    "avi": {"codec": "mpeg4"},
+    "mxf": {"codec": "mpeg2video"},
+    "wmv": {"codec": "wmv2"},
+    "flv": {},
+}
+
+
+def noise(count, size=(160, 96)):
+    random = np.random.default_rng(0)
+    return (random.integers(0, 256, (size[1], size[0], 3), np.uint8) for _ in range(count))
+
+
+def decoded(path):
+    with VideoFile(path) as video:
+        video.times = [frame.time for frame in video.frames()]
+    return video
+
+
+@pytest.mark.parametrize("suffix", CONTAINERS)
+def test_whole_files_start_at_zero_and_are_not_called_damaged(tmp_path, suffix):
+    video = decoded(write_video(tmp_path / f"a.{suffix}", noise(30), **CONTAINERS[suffix]))
+    assert video.times == pytest.approx(np.arange(30) / 25)
+    assert video.end == pytest.approx(1.2)
+    assert (video.damage, video.cut_off, video.source.rate) == (None, False, 25)
+
+
+@pytest.mark.parametrize("suffix", CONTAINERS)
+def test_a_cut_off_file_is_read_as_far_as_it_goes_and_says_so(tmp_path, suffix):
+    path = write_video(tmp_path / f"a.{suffix}", noise(150), **CONTAINERS[suffix])
+    os.truncate(path, path.stat().st_size // 2 | 1)
+    video = decoded(path)
+    assert 25 < len(video.times) < 125
+    assert video.cut_off
+    assert video.damage.startswith("cut off after")
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "ts", "mxf"])
+def test_damage_in_the_middle_costs_only_the_middle(tmp_path, suffix):
+    path = write_video(tmp_path / f"a.{suffix}", noise(100), **CONTAINERS[suffix])
+    with path.open("r+b") as file:
+        file.seek(path.stat().st_size // 2)
+        file.write(np.random.default_rng(0).bytes(30000))
+    video = decoded(path)
+    assert video.damage.startswith("damaged")
+    assert not video.cut_off
+    assert video.end == pytest.approx(4, abs=0.05)
+
+
+def test_dropped_frames_do_not_shift_what_follows(tmp_path):
+    ticks = [1000, 1001, 1002, 1010, 1011, 1040]
+    video = decoded(write_video(tmp_path / "a.mkv", noise(6), ticks=ticks))
+    assert video.times == pytest.approx([0, 0.04, 0.08, 0.4, 0.44, 1.6])
+
+
+def test_a_jump_of_a_broadcast_clock_is_closed(tmp_path):
+    parts = [
+        write_video(tmp_path / f"{first}.ts", noise(25), ticks=range(first, first + 25))
+        for first in (5000, 900000, 100)
+    ]
+    joined = tmp_path / "joined.ts"
+    joined.write_bytes(b"".join(part.read_bytes() for part in parts))
+    video = decoded(joined)
+    assert video.times == pytest.approx(np.arange(75) / 25)
+    assert video.clock.breaks
+
+
+def test_a_false_duration_is_not_believed(tmp_path):
+    path = write_video(tmp_path / "a.mkv", noise(25))
+    data = path.read_bytes()
+    at = data.index(b"\x44\x89\x88") + 3
+    path.write_bytes(data[:at] + np.array(72_054_000, ">f8").tobytes() + data[at + 8 :])
+    video = decoded(path)
+    assert (video.end, video.damage) == (pytest.approx(1), None)
+
+
+@settings(derandomize=True)
+@given(st.lists(st.none() | st.floats(-1e5, 1e5), min_size=2, max_size=30), st.booleans())
+def test_times_always_rise(stamps, may_jump):
+    clock = Clock(stamps[0] or 0, may_jump)
+    times = [clock.time_of(stamp, 0.04) for stamp in stamps]
+    assert times[0] == 0
+    assert (np.diff(times) > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate", "timecode"),
+    [
+        ("a.mov", "libx264", NTSC, "01:00:02;05"),
+        ("a.mov", "libx264", NTSC, "00:59:58:17"),
+        ("a.mxf", "mpeg2video", 25, "23:58:30:00"),
+        ("a.mxf", "mpeg2video", NTSC, "10:00:00;00"),
+        ("a.mkv", "libx264", 25, "10:00:00:00"),
+    ],
+)
+def test_timecode_and_its_drop_frame_flag_come_from_the_file(tmp_path, name, codec, rate, timecode):
+    path = write_video(tmp_path / name, noise(3), rate, codec, tags={"timecode": timecode})
+    source = decoded(path).source
+    assert (source.timecode, source.rate) == (timecode, rate)
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.mov", "libx264"), ("a.mxf", "mpeg2video")])
+def test_the_reel_comes_from_the_file(tmp_path, name, codec):
+    tags = {"timecode": "10:00:00:00", "reel_name": "TAPE042"}
+    path = write_video(tmp_path / name, noise(3), codec=codec, tags=tags, track_tags=tags)
+    assert decoded(path).source.reel == "TAPE042"
+
+
+def test_tags_and_names_that_are_not_utf8(tmp_path):
+    data = write_video(tmp_path / "a.mkv", noise(3), tags={"title": "XXXX"}).read_bytes()
+    path = tmp_path / os.fsdecode(b"concat:M\xfcnchen %d.mkv")
+    path.write_bytes(data.replace(b"XXXX", b"\xfc\xff\xe4\xf6"))
+    assert len(decoded(path).times) == 3
+
+
+def test_blanking_lines_are_cropped(tmp_path):
+    frame = np.full((608, 720, 3), 60, np.uint8)
+    frame[:32] = 255
+    path = write_video(tmp_path / "imx.mov", [frame] * 2, pixel_shape=Fraction(152, 135))
+    source = decoded(path).source
+    assert (source.width, source.height) == (768, 576)
+    assert read_small_frames(path)[0].max() < 70
+
+
+def test_anamorphic_pictures_get_their_shape(tmp_path):
+    path = write_video(tmp_path / "a.mp4", noise(2, (720, 576)), pixel_shape=Fraction(64, 45))
+    assert decoded(path).source.width == 1024
+
+
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_rotated_pictures_stand_upright(tmp_path, rotation):
+    upright = np.zeros((192, 96, 3), np.uint8)
+    upright[:96, :48] = 255
+    stored = np.rot90(upright, -rotation // 90)
+    path = write_video(tmp_path / "a.mp4", [stored] * 2, rotation=rotation)
+    source, small = decoded(path).source, read_small_frames(path)[0][0]
+    assert (source.width, source.height) == (96, 192)
+    assert small[:40, :70].min() > 200
+    assert small[56:].max() < 50
+
+
+def test_a_change_of_size_mid_stream(tmp_path):
+    parts = [
+        write_video(tmp_path / f"{size[0]}.ts", scenes.street(10, size), ticks=range(at, at + 10))
+        for at, size in ((100, (320, 180)), (110, (480, 360)))
+    ]
+    joined = tmp_path / "joined.ts"
+    joined.write_bytes(b"".join(part.read_bytes() for part in parts))
+    frames, _ = read_small_frames(joined)
+    assert len(frames) == 20
+    assert np.abs(frames[0].astype(int) - frames[10]).mean() < 6
+
+
+def test_the_real_picture_is_picked_from_several_tracks(tmp_path):
+    path = tmp_path / "a.mkv"
+    with av.open(str(path), "w") as container:
+        tracks = []
+        for width in (64, 320):
+            track = container.add_stream("mpeg4", rate=25)
+            track.width, track.height = width, 96
+            tracks.append(track)
+        for track in tracks:
+            for picture in noise(5, (track.width, 96)):
+                container.mux(track.encode(av.VideoFrame.from_ndarray(picture)))
+            container.mux(track.encode(None))
+    video = decoded(path)
+    assert (video.source.track, video.source.width) == (1, 320)
+    assert video.notes == ["analysed track 1 (320x96) of 2 picture tracks"]
+
+
+def test_bad_files_are_named_with_their_cause(bad_files):
+    for path, cause in bad_files.items():
+        with pytest.raises(UnreadableError, match=cause) as raised:
+            VideoFile(path)
+        assert str(path) in str(raised.value)
+
+
+def test_a_pipe_is_refused_rather_than_waited_on(tmp_path):
+    os.mkfifo(tmp_path / "a.mp4")
+    with pytest.raises(UnreadableError, match="not a regular file"):
+        VideoFile(tmp_path / "a.mp4")
