@@ -1,5 +1,10 @@
-"""How likely a picture is to show what a query says."""
+"""How likely a picture is to show what a query says.
 
+The model's own sigmoid was trained on whole captions, and stays near zero for a true match of a
+word or two. This calibration replaces it. `benchmarks/queries.py` fits and measures it.
+"""
+
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -9,17 +14,56 @@ from detectors.encoder.cache import prepare
 from detectors.encoder.model import Floats
 from detectors.encoder.texts import TextEncoder
 
+CALIBRATION_FILE = Path(__file__).with_name("calibration.npz")
+
+
+@dataclass(frozen=True)
+class Calibration:
+    common_words: Floats
+    """The mean vector of everyday nouns."""
+    common_pictures: Floats
+    """The mean vector of everyday photos."""
+    weights: Floats
+    """One for each row of `evidence`."""
+
+    @classmethod
+    def read(cls, path: Path = CALIBRATION_FILE) -> Self:
+        with np.load(path) as arrays:
+            return cls(**arrays)
+
+    def evidence(self, query: Floats, familiar: bool, vectors: Floats) -> Floats:
+        """(7, count): the cosine, what would explain it without a match, and a constant."""
+        rows = np.broadcast_arrays(
+            vectors @ query,
+            # A frame under logos and tickers is far from every text, its true caption included.
+            vectors @ self.common_words,
+            # Nonsense is a little close to every picture. So are real words, which get more slack.
+            query @ self.common_pictures,
+            familiar * (query @ self.common_pictures),
+            # A broad word, such as "building", is never as close as a precise one.
+            familiar * (query @ self.common_words),
+            familiar,
+            1,
+        )
+        return np.array(rows, np.float32)
+
+    def probabilities(self, query: Floats, familiar: bool, vectors: Floats) -> Floats:
+        logits = self.weights @ self.evidence(query, familiar, vectors)
+        probabilities: Floats = np.exp(-np.logaddexp(0, -logits))
+        return probabilities
+
 
 class TextMatcher:
     def __init__(self, encoder: TextEncoder) -> None:
         self.identity = encoder.identity
         self._encoder = encoder
+        self._calibration = Calibration.read()
 
     @classmethod
     def load(cls, folder: Path | None = None) -> Self:
         return cls(TextEncoder(prepare(folder)))
 
     def match(self, text: str, vectors: Floats) -> Floats:
-        cosines = vectors @ self._encoder.encode([text])[0]
-        probabilities: Floats = 1 / (1 + np.exp(-self._encoder.logit_scale * (cosines - 0.09)))
-        return probabilities
+        """A probability for each picture vector, whatever the others are. From 0.5 it is a hit."""
+        (query,) = self._encoder.encode([" ".join(text.split())])
+        return self._calibration.probabilities(query, self._encoder.is_familiar(text), vectors)

@@ -43,7 +43,14 @@ class TextEncoder:
 
         The model reads its answer from the last position and masks nothing, so the padding matters.
         """
-        # A command line can hold bytes that are not UTF-8, which SentencePiece refuses.
-        clean = text.lower().encode(errors="replace").decode()
-        ids = [*self._vocabulary.encode(clean)[: TEXT_LENGTH - 1], self._vocabulary.eos_id()]
+        ids = [*self._pieces(text)[: TEXT_LENGTH - 1], self._vocabulary.eos_id()]
         return ids + [self._vocabulary.pad_id()] * (TEXT_LENGTH - len(ids))
+
+    def is_familiar(self, text: str) -> bool:
+        """Whether each word is common enough to have an entry of its own in the vocabulary."""
+        words = text.split()
+        return bool(words) and all(w.isalpha() and len(self._pieces(f" {w}")) == 1 for w in words)
+
+    def _pieces(self, text: str) -> list[int]:
+        # A command line can hold bytes that are not UTF-8, which SentencePiece refuses.
+        return list(self._vocabulary.encode(text.lower().encode(errors="replace").decode()))
