@@ -31,6 +31,8 @@ export class Playback {
   constructor({ video, held, edges, partUrl, report, changed }) {
     Object.assign(this, { video, held, edges, partUrl, report, changed });
     [this.start, this.end, this.parts] = [edges[0], edges.at(-1), edges.length - 1];
+    // The poster is a key frame from later on, which the first mask would not fit.
+    video.addEventListener("loadeddata", () => video.removeAttribute("poster"));
     video.addEventListener("ended", () => this.#playOn());
     video.addEventListener("error", () => this.#fail("The browser could not play the preview."));
   }
@@ -108,7 +110,6 @@ export class Playback {
     // A video element is blank while it changes source, so its last picture stays behind it.
     if (this.video.readyState >= HTMLMediaElement.HAVE_CURRENT_DATA) {
       this.held.getContext("2d").drawImage(this.video, 0, 0, this.held.width, this.held.height);
-      this.video.removeAttribute("poster");
     }
     this.#shown = part;
     this.video.src = part.preview;

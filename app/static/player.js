@@ -44,7 +44,7 @@ function showEvidence(span) {
     measure.querySelector("progress").value = value;
   }
   byId("mask-evidence").textContent = span.mask_evidence
-    ? `Water overlay: ${span.mask_evidence}.`
+    ? `The water mask rests on ${span.mask_evidence}.`
     : "This shot has no water mask.";
   for (const button of keyFrames) {
     button.ariaCurrent = Number(button.dataset.span) === span.span ? "true" : null;
