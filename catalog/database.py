@@ -8,7 +8,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, t
 from sqlalchemy.exc import DBAPIError
 
 FILE_NAME = "floodreel.db"
-FORMAT = 1
+FORMAT = 4
 """The number of the last migration. Stated here so that opening an archive needs no Alembic."""
 MIGRATIONS = Path(__file__).parent.parent / "migrations"
 LOCK_WAIT_SECONDS = 60

@@ -16,6 +16,7 @@ NO_ANALYSIS: Values = {
     "cut_off": False,
     "clock_breaks": False,
     "notes": [],
+    "timecode_breaks": [],
     "shot_count": 0,
     "duration": None,
     "detectors": None,

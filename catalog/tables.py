@@ -59,6 +59,8 @@ videos = Table(
     Column("cut_off", Boolean, nullable=False),
     Column("clock_breaks", Boolean, nullable=False),
     Column("notes", JSON, nullable=False),
+    # Where a tape's timecode jumps: [seconds, label of the frame there], in order.
+    Column("timecode_breaks", JSON, nullable=False),
     Column("shot_count", Integer, nullable=False),
     Column("duration", Double),
     Column("detectors", Text),

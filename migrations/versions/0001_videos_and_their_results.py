@@ -5,16 +5,10 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
+from migrations.columns import optional, required
+
 revision = "0001"
 down_revision = None
-
-
-def required(kind: Any, *names: str) -> list[sa.Column[Any]]:
-    return [sa.Column(name, kind, nullable=False) for name in names]
-
-
-def optional(kind: Any, *names: str) -> list[sa.Column[Any]]:
-    return [sa.Column(name, kind) for name in names]
 
 
 def create_results(
@@ -45,7 +39,7 @@ def upgrade() -> None:
         *optional(sa.BigInteger, "size", "mtime_ns"),
         *optional(sa.Text, "error"),
         *required(sa.Boolean, "cut_off", "clock_breaks"),
-        *required(sa.JSON, "notes"),
+        *required(sa.JSON, "notes", "timecode_breaks"),
         *required(sa.Integer, "shot_count"),
         *optional(sa.Double, "duration"),
         *optional(sa.Text, "detectors", "encoder", "codec"),

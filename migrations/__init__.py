@@ -1,0 +1,1 @@
+"""Alembic migrations: every format that an archive has had."""
