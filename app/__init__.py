@@ -1,11 +1,13 @@
 """The web UI: server-rendered pages, with a script only for the player."""
 
+import importlib
+import pkgutil
 from collections.abc import Callable
 from pathlib import Path
 
 from flask import Flask
 
-from app import display, errors, guards, player, results, video_list
+from app import guards
 from app.preview_cache import PreviewCache
 from app.services import Services
 from catalog.archive import Archive
@@ -19,6 +21,10 @@ def create_app(archive: Archive, load_matcher: Callable[[], Matcher]) -> Flask:
     previews = PreviewCache(archive.folder / "previews")
     app.extensions["floodreel"] = Services(archive, Search(archive, load_matcher), previews)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    for module in (guards, errors, display, results, player, video_list):
-        app.register_blueprint(module.blueprint)
+    # The guards run before anything else looks at a request.
+    app.register_blueprint(guards.blueprint)
+    for found in pkgutil.walk_packages(__path__, f"{__name__}."):
+        blueprint = getattr(importlib.import_module(found.name), "blueprint", None)
+        if blueprint is not None and blueprint.name not in app.blueprints:
+            app.register_blueprint(blueprint)
     return app

@@ -1,10 +1,14 @@
 """The `floodreel` command group."""
 
 import importlib
+import keyword
 
 import click
 
-COMMANDS = ("index", "serve", "search", "status", "shots", "score", "train", "evaluate", "demo")
+COMMANDS = (
+    *("index", "serve", "search", "status", "import", "export", "user"),
+    *("shots", "score", "train", "evaluate", "demo"),
+)
 
 
 class LazyCommands(click.Group):
@@ -16,6 +20,8 @@ class LazyCommands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             return None
+        if keyword.iskeyword(name):
+            name += "_"
         command: click.Command = getattr(importlib.import_module(f"commands.{name}"), name)
         return command
 

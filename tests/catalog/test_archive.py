@@ -1,4 +1,6 @@
 import dataclasses
+import importlib
+import pkgutil
 import sqlite3
 import subprocess
 import sys
@@ -13,6 +15,7 @@ import pytest
 from alembic.script import ScriptDirectory
 from sqlalchemy import create_engine, func, inspect, select
 
+import catalog
 from catalog import database, tables
 from catalog.archive import Archive, ArchiveError, StoredFile
 from catalog.records import Evidence
@@ -47,6 +50,8 @@ def schema(connection):
 
 
 def test_the_migrations_make_exactly_the_tables(archive):
+    for module in pkgutil.walk_packages(catalog.__path__, "catalog."):
+        importlib.import_module(module.name)
     with create_engine("sqlite://").begin() as declared, archive.reading() as migrated:
         tables.metadata.create_all(declared)
         assert schema(migrated) == schema(declared)
