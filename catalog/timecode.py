@@ -1,9 +1,11 @@
 """SMPTE timecode for moments of a video."""
 
 import re
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 MINUTES_A_DAY = 24 * 60
 
@@ -40,13 +42,17 @@ class Timecode:
     def _frames_in(self, minutes: int) -> int:
         return minutes * 60 * self.base - self._dropped * (minutes - minutes // 10)
 
+    @property
+    def frames_a_day(self) -> int:
+        return self._frames_in(MINUTES_A_DAY)
+
     def frame_of(self, label: str) -> int:
         """Frames since midnight."""
         hours, minutes, seconds, frames = map(int, re.split("[:;]", label))
         return self._frames_in(hours * 60 + minutes) + seconds * self.base + frames
 
     def label_of(self, frame: int) -> str:
-        frame %= self._frames_in(MINUTES_A_DAY)
+        frame %= self.frames_a_day
         tens, rest = divmod(frame, self._frames_in(10))
         short_minutes = max(0, rest - self._dropped) // self._frames_in(1)
         seconds, frames = divmod(frame + self._dropped * (9 * tens + short_minutes), self.base)
@@ -57,3 +63,68 @@ class Timecode:
     def at(self, seconds: float) -> str:
         """The label of the frame that starts nearest to `seconds` after the first."""
         return self.label_of(self.first_frame + round(seconds * self.rate))
+
+
+class Stretch(NamedTuple):
+    """Frames of a file whose labels run on without a jump."""
+
+    first: int
+    """Counted from the file's first frame."""
+    timecode: Timecode
+    """Counted back to the file's first frame, as if the stretch had begun there."""
+
+    def label(self, frame: int) -> str:
+        return self.timecode.label_of(self.timecode.first_frame + frame)
+
+
+@dataclass(frozen=True)
+class TapeTimecode:
+    """A whole video's timecode, which jumps wherever the recording was stopped."""
+
+    stretches: tuple[Stretch, ...]
+
+    @classmethod
+    def of_source(
+        cls, rate: Fraction, first_label: str | None, breaks: Iterable[Sequence[Any]] = ()
+    ) -> Self:
+        """`breaks` are pairs of seconds and the label of the frame there, in order."""
+        stretches = [Stretch(0, Timecode.of_source(rate, first_label))]
+        for seconds, label in breaks:
+            resumed = Timecode.of_source(stretches[0].timecode.rate, label)
+            first = round(seconds * resumed.rate)
+            counted_back = replace(resumed, first_frame=resumed.first_frame - first)
+            stretches.append(Stretch(first, counted_back))
+        return cls(tuple(stretches))
+
+    @property
+    def rate(self) -> Fraction:
+        return self.stretches[0].timecode.rate
+
+    def frame_at(self, seconds: float) -> int:
+        """The frame that starts nearest to `seconds` after the first."""
+        return round(seconds * self.rate)
+
+    def stretch_of(self, frame: int) -> Stretch:
+        after = bisect_right(self.stretches, frame, key=lambda stretch: stretch.first)
+        return self.stretches[max(0, after - 1)]
+
+    def at(self, seconds: float) -> str:
+        frame = self.frame_at(seconds)
+        return self.stretch_of(frame).label(frame)
+
+    def out_at(self, seconds: float) -> str:
+        """The label of an exclusive end: the last frame's plus one, even where the tape jumps."""
+        frame = self.frame_at(seconds)
+        return self.stretch_of(frame - 1).label(frame)
+
+    def for_script(self) -> list[dict[str, Any]]:
+        """What `labelAt` in app/static/exporting/timecode.js takes."""
+        return [
+            {
+                "first": first,
+                "rate": float(timecode.rate),
+                "drop_frame": timecode.drop_frame,
+                "offset": timecode.first_frame,
+            }
+            for first, timecode in self.stretches
+        ]

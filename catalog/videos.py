@@ -10,7 +10,7 @@ from typing import Any, Self
 from sqlalchemy import ColumnElement, Connection, Row, func, select, true
 
 from catalog.tables import videos
-from catalog.timecode import Timecode
+from catalog.timecode import TapeTimecode
 
 FILTERS: dict[str, ColumnElement[bool]] = {
     "all": true(),
@@ -41,6 +41,8 @@ class Video:
     height: int | None
     rate: Fraction | None
     first_timecode: str | None
+    timecode_breaks: list[list[Any]]
+    """Where the timecode jumps: seconds, and the label of the frame there."""
     reel: str | None
 
     @classmethod
@@ -63,6 +65,7 @@ class Video:
             height=row.height,
             rate=Fraction(row.rate_numerator, row.rate_denominator) if analysed else None,
             first_timecode=row.timecode,
+            timecode_breaks=row.timecode_breaks,
             reel=row.reel,
         )
 
@@ -72,9 +75,9 @@ class Video:
         return self.stored_state if os.path.exists(self.path) else "offline"  # noqa: PTH110
 
     @cached_property
-    def timecode(self) -> Timecode:
+    def timecode(self) -> TapeTimecode:
         assert self.rate is not None
-        return Timecode.of_source(self.rate, self.first_timecode)
+        return TapeTimecode.of_source(self.rate, self.first_timecode, self.timecode_breaks)
 
 
 @dataclass(frozen=True)
