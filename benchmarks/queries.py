@@ -17,7 +17,6 @@ from benchmarks.query_truth import ABSENT, NONSENSE, SCENES, Topic
 from detectors.encoder import PictureEncoder, TextEncoder, prepare
 from detectors.encoder.matching import CALIBRATION_FILE, Calibration
 from detectors.encoder.model import Floats
-from detectors.encoder.runtime import unit
 from detectors.frames import Mask
 from indexer.pictures import read_picture
 from training.folder import LabelledFolder, Photo
