@@ -87,13 +87,13 @@ def _track(planes: Pixels) -> tuple[Points, NDArray[np.float32]]:
         if say @ unchanged >= 0.5 * say.sum():
             continue
         tracked = np.flatnonzero(say)
-        found, status, error = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
+        found, status, error = cv2.calcOpticalFlowPyrLK(
             later,
             earlier,
             _GRID[tracked],
             None,
             winSize=(8, 8),
-            maxLevel=2,
+            maxLevel=3,
             criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.03),
         )
         origins[step, tracked] = found

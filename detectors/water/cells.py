@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.frames import HEIGHT, WIDTH
+from detectors.frames import HEIGHT, WIDTH, Mask
 from detectors.motion import Maps
 
 Floats = NDArray[np.float32]
@@ -28,8 +28,19 @@ def block_means(planes: NDArray[np.generic], size: int = CELL) -> Floats:
 
 
 def patch_means(values: Floats) -> Floats:
-    """(ROWS, COLUMNS, n) averaged over the 3x3 cells around each: overlapping patches share work."""
+    """(ROWS, COLUMNS, n) averaged over the 3x3 cells around each, so patches share their work."""
     return np.asarray(cv2.blur(values, (3, 3), borderType=cv2.BORDER_REPLICATE), np.float32)
+
+
+def fill_from_nearest(values: Floats, known: Mask) -> Floats:
+    """Gives each unknown cell, such as one at the edge of a pan, the nearest known cell's value."""
+    if known.all():
+        return values
+    # Known cells are numbered from 1, row by row.
+    _, nearest = cv2.distanceTransformWithLabels(
+        (~known).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return values[known][np.asarray(nearest, np.intp) - 1]
 
 
 def landing_cells(maps: Maps) -> NDArray[np.intp]:

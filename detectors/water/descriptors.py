@@ -1,4 +1,4 @@
-"""The paper's two local descriptors: Fourier in time (3.2), local binary patterns in space (3.3)."""
+"""The paper's descriptors: Fourier in time (3.2), and local binary patterns in space (3.3)."""
 
 from functools import cache
 
@@ -56,4 +56,5 @@ def lbp_descriptor(planes: Pixels | Floats) -> Floats:
     """
     bins = np.stack([cv2.LUT(lbp_codes(plane), _BIN_OF_CODE) for plane in planes]) + _FIRST_BIN
     counts = np.bincount(bins.ravel(), minlength=ROWS * COLUMNS * PATTERNS).astype(np.float32)
-    return patch_means(counts.reshape(ROWS, COLUMNS, PATTERNS)) / (len(planes) * CELL * CELL)
+    counts /= len(planes) * CELL * CELL
+    return patch_means(counts.reshape(ROWS, COLUMNS, PATTERNS))

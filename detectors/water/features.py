@@ -12,14 +12,18 @@ from detectors.water.residuals import residuals
 from detectors.water.window import LENGTH, MIN_LENGTH, Window
 
 # The descriptors ignore amplitude, so they would describe coding noise as readily as ripples.
-MIN_CHANGE = 0.5  # grey levels from one sample to the next
+MIN_CHANGE = 0.3  # grey levels from one sample to the next
 MIN_CONTRAST = 0.6  # grey levels from one pixel to the next
 MIN_BRIGHTNESS = 20
+FROZEN = 0.1  # grey levels from one sample to the next, in the busiest cell
+LOST = 0.6  # change in the cells' brightness at each step, as a share of their spread
 
 TEMPORAL = slice(0, LENGTH // 2)
 SPATIAL = slice(TEMPORAL.stop, TEMPORAL.stop + PATTERNS)
 HYBRID = slice(0, SPATIAL.stop)
 EVERYTHING = slice(None)
+RIPPLE_FEATURES = SPATIAL.stop + 40
+TEXTURE_FEATURES = 31
 
 
 @dataclass(frozen=True)
@@ -30,18 +34,24 @@ class Activity:
     """Each cell's mean absolute change at each step, (n - 1, ROWS, COLUMNS)."""
     moving: Mask
     """Cells that change enough, and stay in view long enough, to show ripples."""
+    frozen: bool
+    lost: bool
+    """The samples do not show the same things, as in a pan too fast to follow."""
 
 
 def activity(window: Window) -> Activity:
+    middle = len(window.planes) // 2
     change = _step_changes(window.planes)
     typical = change.sum(axis=0) / np.maximum(window.seen - 1, 1)
     if window.compensated:
         # A banner stands still as filmed, and only seems to move once the pan is taken out.
-        middle = len(window.planes) // 2
-        as_filmed = _step_changes(window.unaligned[max(middle - 2, 0) : middle + 2]).mean(axis=0)
+        as_filmed = _step_changes(window.unaligned[middle - 2 : middle + 2]).mean(axis=0)
         typical = np.where(as_filmed < 0.3 * typical, 0, np.minimum(typical, as_filmed))
     lit = block_means(window.picture) >= MIN_BRIGHTNESS
-    return Activity(change, (typical >= MIN_CHANGE) & lit & (window.seen >= MIN_LENGTH))
+    moving = (typical >= MIN_CHANGE) & lit & (window.seen >= MIN_LENGTH)
+    coarse = block_means(window.planes[middle - 2 : middle + 2])
+    upheaval = np.median(np.abs(np.diff(coarse, axis=0)).mean(axis=(1, 2))) / (coarse.std() + 1)
+    return Activity(change, moving, bool(change.mean(axis=0).max() < FROZEN), bool(upheaval > LOST))
 
 
 def _step_changes(planes: Pixels) -> Floats:
@@ -55,7 +65,7 @@ def ripple_features(window: Window, change: Floats) -> Floats:
     residual = residuals(window.planes)
     spectra = fourier_descriptor(block_means(residual, 4), LENGTH)
     temporal = patch_means(np.dstack(list(block_means(spectra, 2))))
-    # Odd samples play no part in a long window's mode, so their residuals are never zero by design.
+    # Odd samples play no part in a long window's mode, so it does not cling to them.
     quarter = len(residual) // 4
     spatial = lbp_descriptor(residual[[quarter | 1, (3 * quarter) | 1]])
     return np.dstack([temporal, spatial, _motion_cues(window, residual, change)])
@@ -96,7 +106,11 @@ def _motion_cues(window: Window, residual: Floats, change: Floats) -> Floats:
 
 
 def texture_features(picture: Pixels) -> tuple[Floats, Mask]:
-    """For a single picture: its own patterns and contrast, and the cells not flat or black."""
+    """For a single picture: its grain, and the cells that are neither flat nor black.
+
+    Measures are also given relative to the rest of the picture. Patterns of the picture itself
+    are left out: a forest learns from them where a photo came from, rather than what it shows.
+    """
     plane = picture.astype(np.float32)
     fine = [block_means(np.abs(each)) for each in _gradients(plane)]
     coarse = [block_means(np.abs(each), 2) for each in _gradients(block_means(plane, 4))]
@@ -105,7 +119,11 @@ def texture_features(picture: Pixels) -> tuple[Floats, Mask]:
     across, down, wide, tall, spread = (each + 0.1 for each in (*fine, *coarse, spread))
     ratios = [across, down, down / across, tall / wide, wide / across, tall / down]
     cues = np.log(np.dstack([*ratios, spread / (across + down)]))
-    features = np.dstack([lbp_descriptor(picture[None]), _at_three_scales(cues)])
+    patches = patch_means(cues)
+    lightness = (brightness - np.median(brightness)) / (brightness.std() + 5)
+    relative = [patches - np.median(patches, axis=(0, 1)), lightness, np.abs(lightness)]
+    row = np.indices(brightness.shape, np.float32)[0]  # all that tells sky from calm water
+    features = np.dstack([_at_three_scales(cues), *relative, row])
     return features, (fine[0] + fine[1] >= MIN_CONTRAST) & (brightness >= MIN_BRIGHTNESS)
 
 

@@ -10,7 +10,8 @@ from detectors.graph_cut import Links, cut, links_along
 from detectors.motion import Maps, between
 from detectors.water.cells import COLUMNS, ROWS, landing_cells
 
-# The paper's lambda is 1 throughout. On this coarser grid that erases a river three cells wide.
+# The paper's lambda of 1 would erase a river of probability 0.8 that is a quarter of the
+# picture high. Masks lie half a second apart, not one frame, so links in time are weaker still.
 IN_SPACE = 0.3
 IN_TIME = 0.15
 

@@ -1,5 +1,6 @@
 """From a passage of one shot to its water masks."""
 
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +12,15 @@ import numpy as np
 
 from detectors.frames import Mask, Pixels, Scores, Times
 from detectors.motion import Maps
-from detectors.water.cells import COLUMNS, ROWS
-from detectors.water.features import activity, ripple_features, texture_features
+from detectors.water.cells import COLUMNS, ROWS, fill_from_nearest
+from detectors.water.features import (
+    RIPPLE_FEATURES,
+    TEXTURE_FEATURES,
+    Activity,
+    activity,
+    ripple_features,
+    texture_features,
+)
 from detectors.water.field import regularise
 from detectors.water.forest import Forest
 from detectors.water.window import MIN_LENGTH, Passage, Window
@@ -21,7 +29,8 @@ FILE_NAME = "water.npz"
 
 # No single piece of evidence is surer than this. A cell that cannot be water gets exactly this.
 DOUBT = 0.02
-FROZEN = 0.1  # grey levels of change a step, in the busiest cell
+# The prior for water in a frozen or smeared picture: graphics and blur look as smooth as water.
+UNLIKELY = 0.25
 
 
 @dataclass(frozen=True)
@@ -43,9 +52,12 @@ class WaterModel:
     def load(cls, path: Path) -> Self:
         try:
             with np.load(path) as stored:
-                return cls(Forest(stored["ripple"].tobytes()), Forest(stored["texture"].tobytes()))
-        except (BadZipFile, EOFError, KeyError, ValueError) as error:
+                ripple, texture = (Forest(stored[name].tobytes()) for name in ("ripple", "texture"))
+        except (BadZipFile, EOFError, KeyError, ValueError, zlib.error) as error:
             raise ValueError(f"{path}: not a water model written by `floodreel train`") from error
+        if (ripple.width, texture.width) != (RIPPLE_FEATURES, TEXTURE_FEATURES):
+            raise ValueError(f"{path}: fitted for other features; run `floodreel train` again")
+        return cls(ripple, texture)
 
     def save(self, path: Path) -> None:
         ripple, texture = (np.frombuffer(f.onnx, np.uint8) for f in (self.ripple, self.texture))
@@ -77,34 +89,44 @@ class WaterModel:
         possible = np.stack(maps) > 0
         probability = np.stack(maps).clip(DOUBT, 1 - DOUBT)
         if appearance is not None:
-            seems = appearance.astype(np.float32).clip(DOUBT, 1 - DOUBT)
-            agreed = probability * seems
-            probability = agreed / (agreed + (1 - probability) * (1 - seems))
+            probability = _weighed(probability, appearance.clip(DOUBT, 1 - DOUBT))
         masks = regularise(probability, path, at) & possible
         return Water(probability, masks, Counter(evidence).most_common(1)[0][0])
 
     def _classify(self, window: Window) -> tuple[Scores, str]:
         """Each cell's probability, zero where water is ruled out, and the evidence in words."""
+        too_short = len(window.planes) < MIN_LENGTH
+        if too_short and not window.cut_short_by_camera:
+            return self._by_texture(window), "texture only: the shot is too short"
+        if too_short or (active := activity(window)).lost:
+            cautious = _weighed(self._by_texture(window), UNLIKELY)
+            return cautious, "texture only: the picture moves too fast"
+        if active.frozen:
+            cautious = _weighed(self._by_texture(window), UNLIKELY)
+            return cautious, "texture only: the picture is frozen"
+        camera = "camera motion compensated" if window.compensated else "still camera"
+        evidence = f"ripple and texture over {window.seconds:.1f} s, {camera}"
+        return self._by_ripple(window, active), evidence
+
+    def _by_ripple(self, window: Window, active: Activity) -> Scores:
         probability = np.zeros((ROWS, COLUMNS), np.float32)
-        by_texture = window.seen < MIN_LENGTH
-        if len(window.planes) < MIN_LENGTH:
-            fast = window.cut_short_by_camera
-            cause = "the camera moves too fast" if fast else "the shot is too short"
-            evidence = f"texture only: {cause}"
-        elif (active := activity(window)).change.mean(axis=0).max() < FROZEN:
-            by_texture[:] = True
-            evidence = "texture only: the picture is frozen"
-        else:
-            if active.moving.any():
-                features = ripple_features(window, active.change)
-                probability[active.moving] = self.ripple.probability(features[active.moving])
-            camera = "camera motion compensated" if window.compensated else "still camera"
-            evidence = f"ripple and texture over {window.seconds:.1f} s, {camera}"
-        if by_texture.any():
-            features, textured = texture_features(window.picture)
-            by_texture &= textured
-            probability[by_texture] = self.texture.probability(features[by_texture])
-        return probability, evidence
+        if not active.moving.any():
+            return probability
+        features = ripple_features(window, active.change)
+        probability[active.moving] = self.ripple.probability(features[active.moving])
+        return fill_from_nearest(probability, known=window.seen >= MIN_LENGTH)
+
+    def _by_texture(self, window: Window) -> Scores:
+        features, textured = texture_features(window.picture)
+        probability = np.zeros((ROWS, COLUMNS), np.float32)
+        probability[textured] = self.texture.probability(features[textured])
+        return probability
+
+
+def _weighed(probability: Scores, other: Scores | float) -> Scores:
+    """Adds independent evidence in log-odds."""
+    agreed = probability * other
+    return np.asarray(agreed / (agreed + (1 - probability) * (1 - other)), np.float32)
 
 
 def is_water(masks: Mask, selection: Mask) -> bool:

@@ -16,7 +16,15 @@ from detectors.water.forest import Forest, fuse
 from training.folder import LabelledFolder, Photo
 from training.tables import Table
 from training.water.filming import Take, camera, film
-from training.water.fitting import SEED, Examples, early_fusion, gather, grow, photo_origin
+from training.water.fitting import (
+    SEED,
+    TEXTURE_LEAVES,
+    Examples,
+    early_fusion,
+    gather,
+    grow,
+    photo_origin,
+)
 from training.water.footage import SIZE, Clip, Scene, read_clips, read_photo, usable_photos
 
 FOLDS = 3
@@ -73,7 +81,7 @@ def evaluate(data: LabelledFolder, effort: float = 1.0) -> list[Table]:
     by_variant, by_condition = defaultdict(list), defaultdict(list)
     stills: list[tuple[Photo, Mask, Mask]] = []
     for names, sources in zip(clip_folds, photo_folds, strict=True):
-        texture = early_fusion(textures.without(sources))
+        texture = early_fusion(textures.without(sources), TEXTURE_LEAVES)
         forests = _variants(ripples.without(names | sources))
         models = {name: WaterModel(forest, texture) for name, forest in forests.items()}
         for clip in (clip for clip in clips if clip.name in names):

@@ -69,7 +69,10 @@ def random_take(rng: Generator, scene: Scene, moving: bool) -> Take:
     take = film(scene, views)
     contrast, level = np.exp(rng.uniform(-0.9, 0.2)), take.frames[0].mean()
     drift = rng.normal(0, 6) * (rng.random() < 0.25)
-    grain = rng.standard_normal((2 * HEIGHT, WIDTH), np.float32) * np.float32(rng.exponential(0.4))
+    # A codec smears sensor noise over neighbouring pixels.
+    speckle = rng.standard_normal((2 * HEIGHT, WIDTH), np.float32)
+    grain = cv2.GaussianBlur(speckle, (3, 3), rng.uniform(0.2, 0.8))
+    grain *= np.exp(rng.uniform(-2.5, 1)) / grain.std()
     for frame, time in zip(take.frames, take.times - take.times[0], strict=True):
         noise = grain[(top := rng.integers(HEIGHT)) : top + HEIGHT]
         offset = (1 - contrast) * level + drift * time
@@ -83,15 +86,16 @@ def excerpt(rng: Generator, scene: Scene, samples: int) -> Scene:
     chosen = np.array(sample_indices(scene.times / np.exp(rng.uniform(-0.7, 0.6))))
     start = rng.integers(max(len(chosen) - samples, 0) + 1)
     chosen = chosen[start : start + samples][:: rng.choice([-1, 1])]
-    return Scene(scene.planes[chosen], np.arange(len(chosen)) * SAMPLE_INTERVAL, scene.water)
+    return Scene(scene.planes[chosen], _evenly_timed(len(chosen)), scene.water)
 
 
 def animate(rng: Generator, photo: Scene, other: Scene, samples: int) -> Scene:
     """A photo in motion: its water ripples; a dry one sways, and part of another may cross it."""
-    times = np.arange(samples) * SAMPLE_INTERVAL
+    times = _evenly_timed(samples)
     if photo.water.any():
         return Scene(_rippling(rng, photo, times), times, photo.water)
-    planes = _swaying(rng, photo.planes[0], times)
+    rigid = rng.random() < 0.25
+    planes = photo.planes.repeat(samples, 0) if rigid else _swaying(rng, photo.planes[0], times)
     if rng.random() < 0.5 and not other.water.any():
         outline = (_field(rng, 90, 120) > rng.uniform(0, 0.8)).astype(np.uint8)
         views = camera(rng, times, 1, rng.exponential(0.1), rng.exponential(1))
@@ -100,10 +104,14 @@ def animate(rng: Generator, photo: Scene, other: Scene, samples: int) -> Scene:
     return Scene(planes, times, photo.water)
 
 
+def _evenly_timed(samples: int) -> Times:
+    return np.arange(samples, dtype=np.float64) * SAMPLE_INTERVAL
+
+
 def _swaying(rng: Generator, plane: Pixels, times: Times) -> Pixels:
-    """Smooth, uneven movement, like that of people, branches and parallax."""
-    grain, pace = rng.uniform(20, 120), rng.uniform(0.5, 6)
-    reach = min(rng.exponential(8) / pace, grain / 8)
+    """Uneven movement, from parallax and people down to rustling leaves."""
+    grain, pace = np.exp(rng.uniform(1.8, 4.8)), np.exp(rng.uniform(-0.5, 2.7))
+    reach = min(rng.exponential(10) / pace, grain / 6)
     first, second = (np.dstack([_field(rng, grain, grain) for _ in "xy"]) for _ in range(2))
     moves = (
         cv2.addWeighted(first, reach * np.cos(angle), second, reach * np.sin(angle), 0)
@@ -114,14 +122,14 @@ def _swaying(rng: Generator, plane: Pixels, times: Times) -> Pixels:
 
 def _rippling(rng: Generator, photo: Scene, times: Times) -> Pixels:
     """Waves of several sizes that bend and shade the picture, on a current."""
-    height, stretch = np.exp(rng.uniform(0.8, 1.8)), rng.uniform(1.2, 5)
+    height, stretch = np.exp(rng.uniform([0.8, 0], [2.1, 1.7]))
     sizes = height * np.array([1, 1, 1.5, 1.5, 2.5, 2.5, 4, 4])
     waves = np.stack([_field(rng, size * stretch, size).ravel() for size in sizes])
-    paces = np.exp(rng.uniform(1.2, 2.9)) * np.sqrt(height / sizes) * rng.uniform(0.7, 1.3, 8)
+    paces = np.exp(rng.uniform(0.7, 2.9)) * np.sqrt(height / sizes) * rng.uniform(0.7, 1.3, 8)
     phases = np.outer(times, paces) + rng.uniform(0, 7, 8)
     slopes = (np.sin(phases) * (height / sizes) ** 0.5).astype(np.float32) @ waves
-    shading, bending = np.exp(rng.uniform(0.3, 2.2)), rng.uniform(0, 2)
-    current = camera(rng, times, 1, rng.exponential(0.03))
+    shading, bending = np.exp(rng.uniform(0.3, 2.5)), rng.uniform(0, 2)
+    current = camera(rng, times, 1, rng.exponential(0.06))
     planes = []
     for level, view in zip(slopes.reshape(-1, *SIZE[::-1]), current, strict=True):
         slope = _look(level, view) * photo.water
@@ -138,5 +146,6 @@ def _field(rng: Generator, width: float, height: float) -> Floats:
 
 
 def _displace(plane: Pixels, move: cv2.typing.MatLike) -> Pixels:
-    moved = cv2.remap(plane, _PIXELS + move, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)  # type: ignore[call-overload]
+    columns, rows = cv2.split(_PIXELS + move)
+    moved = cv2.remap(plane, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
     return np.asarray(moved, np.uint8)

@@ -21,11 +21,12 @@ from training.water.footage import Clip, Scene, read_clips, read_photo, usable_p
 
 SEED = 0
 CLIP_TAKES = 1500
-PHOTO_TAKES = 1500
+PHOTO_TAKES = 2500
 STILL_TAKES = 3000
-CELLS_PER_TAKE = 30
+CELLS_PER_TAKE = 24
 TREES = 32
-LEAVES = 600
+LEAVES = 1000
+TEXTURE_LEAVES = 200  # more would learn the few sources that have masks
 
 
 @dataclass(frozen=True)
@@ -48,19 +49,29 @@ class Examples:
 def fit(data: LabelledFolder, effort: float = 1.0) -> WaterModel:
     """`effort` scales the number of augmented takes."""
     ripples, textures = gather(read_clips(data), usable_photos(data), effort)
-    return WaterModel(early_fusion(ripples), early_fusion(textures))
+    return WaterModel(early_fusion(ripples), early_fusion(textures, TEXTURE_LEAVES))
 
 
-def early_fusion(examples: Examples) -> Forest:
-    return fuse([grow(examples, EVERYTHING)], examples.features.shape[1])
+def early_fusion(examples: Examples, leaves: int = LEAVES) -> Forest:
+    return fuse([grow(examples, EVERYTHING, leaves)], examples.features.shape[1])
 
 
-def grow(examples: Examples, columns: slice) -> tuple[ExtraTreesClassifier, slice]:
-    """A forest on some of the features, with the two classes weighted equally."""
+def grow(
+    examples: Examples, columns: slice, leaves: int = LEAVES
+) -> tuple[ExtraTreesClassifier, slice]:
+    """A forest on some of the features, with the two classes weighted equally.
+
+    Its thresholds are drawn at random, which carries over better from a few clips to others.
+    """
     if examples.water.all() or not examples.water.any():
         raise ValueError("the labelled footage must show both water and something else that moves")
     forest = ExtraTreesClassifier(
-        TREES, max_leaf_nodes=LEAVES, min_samples_leaf=5, class_weight="balanced", random_state=SEED
+        TREES,
+        max_leaf_nodes=leaves,
+        min_samples_leaf=5,
+        max_features=0.25,
+        class_weight="balanced",
+        random_state=SEED,
     )
     return forest.fit(examples.features[:, columns], examples.water), columns
 
@@ -101,7 +112,7 @@ def _moving_scenes(
     scenes = [(clip.name, clip.scene) for clip in clips]
     for origin, scene in _draw(rng, scenes, round(CLIP_TAKES * effort), wet_share=0.5):
         yield origin, excerpt(rng, scene, length())
-    for origin, still in _draw(rng, stills, round(PHOTO_TAKES * effort), wet_share=0.3):
+    for origin, still in _draw(rng, stills, round(PHOTO_TAKES * effort), wet_share=0.4):
         # From the same source, so that leaving a source out leaves all of it out.
         others = [scene for source, scene in stills if source == origin]
         yield origin, animate(rng, still, others[rng.integers(len(others))], length())

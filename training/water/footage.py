@@ -34,7 +34,7 @@ class Scene:
 class Clip:
     name: str
     kind: str
-    """"water" or "other", from texture/, or "news"."""
+    """The folder it came from: water, other or news."""
     scene: Scene
     subject: Mask
     """The cells that keep moving, which stand for what the clip's label names."""
@@ -85,7 +85,7 @@ def usable_photos(data: LabelledFolder) -> list[Photo]:
     photos = [photo for photo in data.photos() if photo.mask or not photo.flood]
     if len({photo.flood for photo in photos}) < 2:
         raise ValueError(
-            f"{data.root / 'photos'}: the water mask needs flood photos with masks, and other photos"
+            f"{data.root / 'photos'}: the water mask needs masked flood photos and other photos"
         )
     return photos
 

@@ -1,0 +1,158 @@
+from functools import cache
+
+import numpy as np
+import pytest
+
+from detectors.fitted import locate
+from detectors.frames import HEIGHT, WIDTH
+from detectors.motion import camera_path
+from detectors.water import FILE_NAME, WaterModel, is_water
+from detectors.water.field import regularise
+from indexer.decoding import read_small_frames
+from training import scenes
+from training.encoding import write_video
+
+MODEL = WaterModel.load(locate(FILE_NAME))
+LAND, FLOOD = np.s_[:, :5], np.s_[:, 7:]
+
+
+@cache
+def drawn(scene, width=WIDTH):
+    return np.stack(list(scene(50, (width, HEIGHT))))
+
+
+def panned(frames, pixels_a_frame):
+    lefts = np.arange(len(frames)) * pixels_a_frame
+    return np.stack([np.roll(f, -x, axis=1)[:, :WIDTH] for f, x in zip(frames, lefts, strict=True)])
+
+
+def detect(frames, times=None, appearance=None):
+    times = np.arange(len(frames)) / 25 if times is None else times
+    at = [len(frames) // 4, 3 * len(frames) // 4]
+    seems = None if appearance is None else np.full((2, 12, 20), appearance, np.float32)
+    return MODEL.detect(frames, times, camera_path(frames, times), at, seems)
+
+
+def assert_flood_found(water):
+    assert water.masks[FLOOD].mean() > 0.85
+    assert water.masks[LAND].mean() < 0.05
+
+
+def test_an_encoded_flood_is_masked_up_to_its_waterline(tmp_path):
+    water = detect(*read_small_frames(write_video(tmp_path / "flood.mp4", scenes.flood(50))))
+    assert_flood_found(water)
+    assert water.probability.shape == water.masks.shape == (2, 12, 20)
+    assert water.probability.dtype == np.float32
+    assert water.evidence == "ripple and texture over 1.2 s, still camera"
+
+
+@pytest.mark.parametrize("rate", [10, 30, 60])
+def test_the_frame_rate_does_not_matter(rate):
+    times = np.arange(2 * rate) / rate
+    assert_flood_found(detect(drawn(scenes.flood)[(times * 25).astype(int)], times + 3600))
+
+
+def test_the_window_shrinks_to_a_short_shot():
+    water = detect(drawn(scenes.flood)[:11])
+    assert_flood_found(water)
+    assert "over 0.4 s" in water.evidence
+
+
+def test_a_flood_is_found_under_a_pan_but_not_in_the_banner():
+    frames = panned(drawn(scenes.flood, 260), 2)
+    frames[:, 80:] = drawn(scenes.street)[0, 40:56]
+    water = detect(frames, appearance=0.6)
+    assert water.masks[:, 7:10].mean() > 0.8
+    assert not water.masks[LAND].any()
+    assert not water.masks[:, 10:].any()
+    assert water.evidence.endswith("camera motion compensated")
+
+
+@pytest.mark.parametrize("pan", [0, 1, 5])
+@pytest.mark.parametrize("scene", [scenes.studio, scenes.street, scenes.hills])
+def test_dry_scenes_have_no_water(scene, pan):
+    assert not detect(panned(drawn(scene), pan)).masks.any()
+
+
+@pytest.mark.parametrize("count", [1, 40])
+@pytest.mark.parametrize("level", [0, 128, 255])
+def test_a_flat_picture_is_not_water_whatever_its_colour_suggests(level, count):
+    frames = np.full((count, HEIGHT, WIDTH, 3), level, np.uint8)
+    assert not detect(frames, appearance=1.0).masks.any()
+
+
+@pytest.mark.parametrize("level", [10, 128])
+@pytest.mark.parametrize("noise", [0.4, 1, 3])
+def test_noise_on_a_wall_is_not_water(level, noise):
+    grain = np.random.default_rng(0).normal(level, noise, (40, HEIGHT, WIDTH, 1))
+    assert not detect(grain.clip(0).astype(np.uint8).repeat(3, axis=3)).masks.any()
+
+
+def test_black_bars_beside_water_stay_dry():
+    frames = drawn(scenes.flood).copy()
+    frames[:, :, :8] = 0
+    masks = detect(frames, appearance=0.9).masks
+    assert masks[:, 7:, 1:].all()
+    assert not masks[:, :, 0].any()
+
+
+def test_the_evidence_says_why_only_texture_was_used():
+    flood = drawn(scenes.flood)
+    whip = np.stack([np.roll(flood[0], (23 * i, 41 * i), (0, 1)) for i in range(30)])
+    assert detect(flood[:1]).evidence == "texture only: the shot is too short"
+    assert detect(flood[[0] * 30]).evidence == "texture only: the picture is frozen"
+    assert detect(whip).evidence == "texture only: the picture moves too fast"
+
+
+def test_texture_alone_prefers_the_flood_to_the_village():
+    probability = detect(drawn(scenes.flood)[:1]).probability
+    assert probability[FLOOD].mean() > probability[LAND].mean() + 0.1
+
+
+def test_appearance_is_added_in_log_odds():
+    alone, helped = (detect(drawn(scenes.flood), appearance=p).probability for p in (None, 0.75))
+    assert np.allclose(helped / (1 - helped), 3 * alone / (1 - alone), rtol=1e-3)
+
+
+def test_the_field_links_masks_along_the_cameras_motion():
+    probability = np.full((2, 12, 20), 0.02, np.float32)
+    probability[0, :, 10:], probability[1, :, 10:], probability[1, :, 5:10] = 0.98, 0.98, 0.48
+    path = np.tile(np.eye(2, 3, dtype=np.float32), (2, 1, 1))
+    assert not regularise(probability, path, [0, 1])[1, :, :10].any()
+    path[1, 0, 2] = 40
+    assert regularise(probability, path, [0, 1])[1, :, 5:].all()
+
+
+def test_a_selection_is_water_when_half_of_it_is():
+    masks = np.zeros((2, 12, 20), bool)
+    masks[:, 6:] = True
+    rows = np.arange(12)[:, None].repeat(20, axis=1)
+    assert is_water(masks, rows >= 0)
+    assert not is_water(masks, rows < 11)
+    with pytest.raises(ValueError, match="empty"):
+        is_water(masks, rows < 0)
+
+
+def test_a_model_survives_saving(tmp_path):
+    MODEL.save(tmp_path / FILE_NAME)
+    assert WaterModel.load(tmp_path / FILE_NAME) == MODEL
+
+
+@pytest.mark.parametrize("length", [0, 3, 5000])
+def test_a_cut_off_model_file_is_named(tmp_path, length):
+    (tmp_path / FILE_NAME).write_bytes(locate(FILE_NAME).read_bytes()[:length])
+    with pytest.raises(ValueError, match=f"{FILE_NAME}: not a water model"):
+        WaterModel.load(tmp_path / FILE_NAME)
+
+
+def test_a_model_for_other_features_is_refused(tmp_path):
+    WaterModel(MODEL.texture, MODEL.ripple).save(tmp_path / FILE_NAME)
+    with pytest.raises(ValueError, match="other features"):
+        WaterModel.load(tmp_path / FILE_NAME)
+
+
+@pytest.mark.parametrize("at", [[], [-1], [5]])
+def test_masks_outside_the_passage_are_refused(at):
+    frames, times = drawn(scenes.flood)[:5], np.arange(5) / 25
+    with pytest.raises(ValueError, match="5 frames"):
+        MODEL.detect(frames, times, camera_path(frames, times), at)
