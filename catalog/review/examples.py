@@ -1,0 +1,48 @@
+"""Verdicts on floods, as examples to train on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, select
+
+from catalog import packing
+from catalog.records import Evidence
+from catalog.review.ranges import SLACK
+from catalog.review.tables import standing_verdicts, verdicts
+from catalog.review.verdicts import FLOOD_TOPIC
+from catalog.tables import spans, vectors, videos
+
+
+class Examples(NamedTuple):
+    vectors: NDArray[np.float32]
+    evidence: list[Evidence]
+    confirmed: NDArray[np.bool_]
+    video_ids: NDArray[np.int64]
+
+
+def flood_examples(connection: Connection, encoder: str) -> Examples:
+    """The spans whose key frame lies under a verdict, among those that this encoder has seen.
+
+    A verdict on a file that has since been replaced says nothing about the new pictures.
+    """
+    standing = standing_verdicts.c
+    moment = spans.c.key_time + SLACK
+    under = (standing.video_id == spans.c.video_id) & (standing.start <= moment)
+    rows = connection.execute(
+        select(spans, vectors.c.vector, standing.confirmed)
+        .select_from(spans.join(vectors))
+        .join(videos, videos.c.id == spans.c.video_id)
+        .join(standing_verdicts, under & (moment < standing.end))
+        .join(verdicts, verdicts.c.id == standing.verdict_id)
+        .where(standing.topic == FLOOD_TOPIC, videos.c.encoder == encoder)
+        .where(verdicts.c.size == videos.c.size, verdicts.c.mtime_ns == videos.c.mtime_ns)
+        .order_by(spans.c.video_id, spans.c.span)
+    ).all()
+    packed = [row.vector for row in rows]
+    return Examples(
+        packing.unpack_vectors(packed) if packed else np.zeros((0, 0), np.float32),
+        [Evidence(row.patch_score, row.water_share, row.picture) for row in rows],
+        np.array([row.confirmed for row in rows], np.bool_),
+        np.array([row.video_id for row in rows], np.int64),
+    )

@@ -1,0 +1,227 @@
+"""Rights on time ranges, and the strictest of them over any range."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Literal, Self
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, literal, select
+
+from catalog.review.editing import (
+    ConflictError,
+    Fields,
+    checked_range,
+    insert,
+    known_video,
+    locked_row,
+    update,
+)
+from catalog.review.ranges import (
+    SLACK,
+    Excerpt,
+    Time,
+    VideoRange,
+    changed_on_disk,
+    indexed_anew,
+    overlap,
+    overlapping,
+    rows_by_video,
+)
+from catalog.review.tables import rights
+from catalog.tables import videos
+from catalog.videos import Video
+
+Status = Literal["cleared", "unknown", "restricted"]
+Lapse = Literal["expired", "file changed"]
+
+
+@dataclass(frozen=True)
+class Right:
+    id: int
+    video_id: int
+    start: float
+    end: float
+    status: Status
+    """As it was entered. See `in_force`."""
+    holder: str
+    expires: date | None
+    """The last day on which it holds."""
+    author: str | None
+    lapsed: Lapse | None
+
+    @classmethod
+    def of_row(cls, row: Row[Any], changed: bool, today: date) -> Self:
+        expired = row.expires is not None and row.expires < today
+        lapsed: Lapse | None = "file changed" if changed else "expired" if expired else None
+        place = (row.id, row.video_id, row.start, row.end)
+        return cls(*place, row.status, row.holder, row.expires, row.author, lapsed)
+
+    @property
+    def in_force(self) -> Status:
+        return "unknown" if self.lapsed else self.status
+
+
+@dataclass(frozen=True)
+class Rights:
+    """What holds over one whole range."""
+
+    status: Status
+    rights: list[Right]
+    """All that touch the range, in order of time."""
+
+    @property
+    def _deciding(self) -> list[Right]:
+        return [right for right in self.rights if right.in_force == self.status]
+
+    @property
+    def holder(self) -> str:
+        """Of the rights that decide the status; several are joined by semicolons."""
+        return "; ".join(dict.fromkeys(right.holder for right in self._deciding if right.holder))
+
+    @property
+    def expires(self) -> date | None:
+        """The earliest expiry among the rights that decide the status."""
+        return min((right.expires for right in self._deciding if right.expires), default=None)
+
+    @property
+    def reason(self) -> str | None:
+        """Why the status is unknown, in words."""
+        if self.status != "unknown":
+            return None
+        lapses = {right.lapsed for right in self._deciding}
+        if "file changed" in lapses:
+            return "the file has changed since its rights were entered"
+        if "expired" in lapses:
+            return "a right has expired"
+        if lapses:
+            return "entered as unknown"
+        return "only part of it is cleared" if self.rights else "no rights have been entered"
+
+
+def strictest(touching: Sequence[Right], start: float, end: float) -> Status:
+    """Restricted, then unknown, then cleared. A gap between rights is unknown."""
+    statuses = {right.in_force for right in touching}
+    if statuses != {"cleared"}:
+        return "restricted" if "restricted" in statuses else "unknown"
+    reached = start
+    for right in sorted(touching, key=lambda right: right.start):
+        if right.start > reached + SLACK:
+            return "unknown"
+        reached = max(reached, right.end)
+    return "cleared" if reached >= end - SLACK else "unknown"
+
+
+def rights_of(
+    connection: Connection, clips: Sequence[VideoRange], today: date | None = None
+) -> list[Rights]:
+    """For each clip. Looks at the file of each video that has rights, once."""
+    today = today or date.today()
+    by_id = {clip.video.id: clip.video for clip in clips}
+    in_order = select(rights).order_by(rights.c.start, rights.c.id)
+    entered = {}
+    for video_id, rows in rows_by_video(connection, in_order, by_id).items():
+        video = by_id[video_id]
+        changed = changed_on_disk(video)
+        entered[video_id] = [
+            Right.of_row(row, changed or indexed_anew(row, video), today) for row in rows
+        ]
+    found = []
+    for clip in clips:
+        touching = [right for right in entered.get(clip.video.id, ()) if overlap(right, clip)]
+        # Handles may reach past the video's ends, where there is nothing to clear.
+        start, end = max(clip.start, 0), min(clip.end, clip.video.duration or clip.end)
+        found.append(Rights(strictest(touching, start, end), touching))
+    return found
+
+
+def rights_over(
+    connection: Connection, video: Video, start: float, end: float, today: date | None = None
+) -> Rights:
+    return rights_of(connection, [Excerpt(video, start, end)], today)[0]
+
+
+def changed_videos(connection: Connection) -> set[int]:
+    """Those with rights whose file has changed on disk since it was indexed. A stat for each."""
+    rows = connection.execute(select(videos).where(videos.c.id.in_(select(rights.c.video_id))))
+    return {row.id for row in rows if changed_on_disk(Video.of_row(row))}
+
+
+def rights_are(
+    status: Status,
+    video_id: ColumnElement[int],
+    start: Time,
+    end: Time,
+    today: date,
+    changed: Collection[int],
+) -> ColumnElement[bool]:
+    """`strictest` as a condition on the columns of an enclosing query.
+
+    SQL cannot see the disk, so `changed` is the result of `changed_videos`.
+    """
+    if status == "unknown":
+        clip = (video_id, start, end, today, changed)
+        return ~rights_are("restricted", *clip) & ~rights_are("cleared", *clip)
+
+    def touching() -> tuple[Any, Select[Any], ColumnElement[bool]]:
+        """A right's columns, those over the clip, and whether one holds with this status."""
+        table, file = rights.alias(), videos.alias()
+        right = table.c
+        found = (
+            select(literal(1))
+            .select_from(table.join(file))
+            .where(right.video_id == video_id, overlapping(right, start, end))
+            .correlate_except(table, file)
+        )
+        same_file = (right.size == file.c.size) & (right.mtime_ns == file.c.mtime_ns)
+        current = right.expires.is_(None) | (right.expires >= today)
+        return right, found, (right.status == status) & same_file & current
+
+    right, found, holds = touching()
+    candidate = video_id.in_(select(rights.c.video_id).filter_by(status=status).correlate(None))
+    candidate &= video_id.not_in(changed)
+    if status == "restricted":
+        return candidate & found.where(holds).exists()
+    following, others, _ = touching()
+    carried_on = others.where(following.start <= right.end + SLACK, following.end > right.end)
+    stops_short = (right.end < end - SLACK) & ~carried_on.exists()
+    begins = found.where(right.start <= start + SLACK).exists()
+    return candidate & begins & ~found.where(~holds | stops_short).exists()
+
+
+def _unchanged_video(connection: Connection, video_id: int) -> Video:
+    video = known_video(connection, video_id)
+    if changed_on_disk(video):
+        raise ConflictError("the file has changed since it was indexed; index it again first")
+    return video
+
+
+def add_right(
+    connection: Connection,
+    video_id: int,
+    start: float,
+    end: float,
+    status: Status,
+    holder: str = "",
+    expires: date | None = None,
+    author: str | None = None,
+) -> Right:
+    place = checked_range(_unchanged_video(connection, video_id), start, end)
+    row = insert(connection, rights, author, **place, status=status, holder=holder, expires=expires)
+    return Right.of_row(row, False, date.today())
+
+
+def change_right(connection: Connection, right_id: int, changes: Fields, was: Fields) -> Right:
+    """Giving the status, even the same one, vouches for the present file. Nothing else does."""
+    row = locked_row(connection, rights, right_id, was)
+    if "status" in changes:
+        video = _unchanged_video(connection, row.video_id)
+        changes = {**changes, "size": video.size, "mtime_ns": video.mtime_ns}
+    else:
+        video = known_video(connection, row.video_id)
+    row = update(connection, rights, row, changes)
+    return Right.of_row(row, changed_on_disk(video) or indexed_anew(row, video), date.today())
+
+
+def delete_right(connection: Connection, right_id: int, was: Fields) -> None:
+    locked_row(connection, rights, right_id, was)
+    connection.execute(rights.delete().where(rights.c.id == right_id))

@@ -1,0 +1,115 @@
+"""Verdicts: whether a range shows what a query asked for. The query's normal form is the topic."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Row, case, func, select
+
+from catalog.review.editing import checked_range, insert, known_video, locked_row
+from catalog.review.ranges import SLACK, Time, overlapping, rows_by_video
+from catalog.review.tables import standing_verdicts, verdicts
+from catalog.tables import videos
+
+Verdict = Literal["confirmed", "rejected", "none"]
+FLOOD_TOPIC = "flood"
+
+
+class Standing(NamedTuple):
+    start: float
+    end: float
+    confirmed: bool
+    verdict_id: int
+
+
+def give_verdict(
+    connection: Connection,
+    video_id: int,
+    start: float,
+    end: float,
+    topic: str,
+    verdict: Verdict,
+    author: str | None = None,
+) -> Row[Any]:
+    """Covers earlier verdicts on that range and topic. "none" withdraws them."""
+    place = checked_range(known_video(connection, video_id), start, end)
+    given = insert(connection, verdicts, author, **place, topic=topic, verdict=verdict)
+    _restate(connection, video_id, topic)
+    return given
+
+
+def undo_verdict(connection: Connection, verdict_id: int) -> None:
+    """What it covered stands again. Later verdicts are untouched."""
+    given = locked_row(connection, verdicts, verdict_id, {})
+    _restate(connection, given.video_id, given.topic, without=verdict_id)
+    connection.execute(verdicts.delete().where(verdicts.c.id == verdict_id))
+
+
+def _restate(connection: Connection, video_id: int, topic: str, without: int = 0) -> None:
+    # Two writers must not each restate the video without the other's verdict.
+    connection.execute(select(videos.c.id).where(videos.c.id == video_id).with_for_update())
+    key = {"video_id": video_id, "topic": topic}
+    standing: list[Standing] = []
+    history = select(verdicts).filter_by(**key).where(verdicts.c.id != without)
+    for given in connection.execute(history.order_by(verdicts.c.id)):
+        before = [each._replace(end=min(each.end, given.start)) for each in standing]
+        after = [each._replace(start=max(each.start, given.end)) for each in standing]
+        standing = [each for each in before + after if each.end - each.start > SLACK]
+        if given.verdict != "none":
+            confirmed = given.verdict == "confirmed"
+            standing.append(Standing(given.start, given.end, confirmed, given.id))
+    connection.execute(standing_verdicts.delete().filter_by(**key))
+    if standing:
+        connection.execute(standing_verdicts.insert(), [key | each._asdict() for each in standing])
+
+
+def standing_by_video(
+    connection: Connection, topic: str, video_ids: Iterable[int] | None = None
+) -> dict[int, list[Standing]]:
+    """The verdicts in force on a topic, in order of time. Without ids, those of every video."""
+    query = select(standing_verdicts).filter_by(topic=topic).order_by(standing_verdicts.c.start)
+    if video_ids is None:
+        video_ids = connection.scalars(select(standing_verdicts.c.video_id).filter_by(topic=topic))
+    return {
+        video_id: [Standing(row.start, row.end, row.confirmed, row.verdict_id) for row in rows]
+        for video_id, rows in rows_by_video(connection, query, video_ids).items()
+    }
+
+
+def verdict_over(standing: Iterable[Standing], start: float, end: float) -> Verdict:
+    """The verdict that covers more than half of a range, whose edges move with each indexing."""
+    covered = {True: 0.0, False: 0.0}
+    for each in standing:
+        covered[each.confirmed] += max(0.0, min(each.end, end) - max(each.start, start))
+    most = (end - start) / 2 + SLACK
+    return "confirmed" if covered[True] > most else "rejected" if covered[False] > most else "none"
+
+
+def verdicts_of(
+    connection: Connection, topic: str, ranges: Sequence[tuple[int, float, float]]
+) -> list[Verdict]:
+    """For each (video id, start, end)."""
+    standing = standing_by_video(connection, topic, (video_id for video_id, _, _ in ranges))
+    return [verdict_over(standing.get(video_id, ()), start, end) for video_id, start, end in ranges]
+
+
+def verdict_is(
+    verdict: Verdict, topic: str, video_id: ColumnElement[int], start: Time, end: Time
+) -> ColumnElement[bool]:
+    """`verdict_over` as a condition on the columns of an enclosing query."""
+    if verdict == "none":
+        clip = (topic, video_id, start, end)
+        return ~verdict_is("confirmed", *clip) & ~verdict_is("rejected", *clip)
+    table = standing_verdicts.alias()
+    each = table.c
+    alike = (each.topic == topic) & (each.confirmed == (verdict == "confirmed"))
+    shared = case((each.end < end, each.end), else_=end) - case(
+        (each.start > start, each.start), else_=start
+    )
+    covered = (
+        select(func.coalesce(func.sum(shared), 0))
+        .where(alike, each.video_id == video_id, overlapping(each, start, end))
+        .correlate_except(table)
+    )
+    # The first test is made once, and spares most clips the sum.
+    judged = video_id.in_(select(each.video_id).where(alike).correlate(None))
+    return judged & (covered.scalar_subquery() > (end - start) / 2 + SLACK)
