@@ -1,6 +1,5 @@
 """Loading a built graph into ONNX Runtime."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,6 @@ GRAPH_FILE = "graph.onnx"
 
 def open_session(folder: Path, threads: int, repack: bool = True) -> Any:
     """Without `repack`, weights stay mapped from disk: quicker to load, and slower to run."""
-    # Official builds report their use to Microsoft unless this is set before they start.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
