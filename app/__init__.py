@@ -1,4 +1,4 @@
-"""The web UI: server-rendered pages, with a script only for the player."""
+"""The web UI and the JSON API: server-rendered pages, with a little JavaScript."""
 
 import importlib
 import pkgutil
@@ -7,22 +7,31 @@ from pathlib import Path
 
 from flask import Flask
 
-from app import guards
+from app import cross_site, guards
+from app.accounts import attempts, identity, rules
 from app.preview_cache import PreviewCache
 from app.services import Services
 from catalog.archive import Archive
 from catalog.search import Matcher, Search
 
 TEMPLATES = Path(__file__).parent.parent / "templates"
+LARGEST_REQUEST = 64 << 20
 
 
-def create_app(archive: Archive, load_matcher: Callable[[], Matcher]) -> Flask:
+def create_app(
+    archive: Archive, load_matcher: Callable[[], Matcher], reach: guards.Reach | None = None
+) -> Flask:
     app = Flask(__name__, template_folder=TEMPLATES)
+    app.config.update(REACH=reach or guards.Reach(), MAX_CONTENT_LENGTH=LARGEST_REQUEST)
     previews = PreviewCache(archive.folder / "previews")
     app.extensions["floodreel"] = Services(archive, Search(archive, load_matcher), previews)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     # The guards run before anything else looks at a request.
     app.register_blueprint(guards.blueprint)
+    identity.install(app, archive)
+    cross_site.install(app)
+    rules.install(app, archive)
+    attempts.limiter.init_app(app)
     for found in pkgutil.walk_packages(__path__, f"{__name__}."):
         blueprint = getattr(importlib.import_module(found.name), "blueprint", None)
         if blueprint is not None and blueprint.name not in app.blueprints:

@@ -1,6 +1,6 @@
-"""Turns failures into a page, or into plain text for the player and for programs."""
+"""Turns failures into a page, into JSON under /api/, or into plain text for other programs."""
 
-from flask import Blueprint, Response, render_template, request
+from flask import Blueprint, Response, jsonify, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from app.display import sentence
@@ -11,34 +11,50 @@ from catalog.search import MatcherUnavailableError, QueryTooLongError
 blueprint = Blueprint("errors", __name__)
 
 
-def _explain(status: int, title: str, message: str, offer_floods: bool = False) -> Response:
-    message = sentence(message)
-    if "text/html" not in request.headers.get("Accept", ""):
+def wants_page() -> bool:
+    return not request.path.startswith("/api/") and "text/html" in request.headers.get("Accept", "")
+
+
+def plain_error(status: int, message: str) -> Response:
+    if not request.path.startswith("/api/"):
         return Response(message, status, mimetype="text/plain")
+    response = jsonify(error=message)
+    response.status_code = status
+    return response
+
+
+def explain(status: int, title: str, message: str, offer_floods: bool = False) -> Response:
+    message = sentence(message)
+    if not wants_page():
+        return plain_error(status, message)
     page = render_template("error.html", title=title, message=message, offer_floods=offer_floods)
     return Response(page, status)
 
 
 @blueprint.app_errorhandler(HTTPException)
 def http_error(error: HTTPException) -> Response:
-    return _explain(error.code or 500, error.name, error.description or "")
+    response = explain(error.code or 500, error.name, error.description or "")
+    response.headers.extend(pair for pair in error.get_headers() if pair[0] != "Content-Type")
+    if error.code == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
 
 
 @blueprint.app_errorhandler(QueryTooLongError)
 def query_too_long(error: QueryTooLongError) -> Response:
-    return _explain(400, "That query is too long", str(error))
+    return explain(400, "That query is too long", str(error))
 
 
 @blueprint.app_errorhandler(MatcherUnavailableError)
 def matcher_unavailable(error: MatcherUnavailableError) -> Response:
-    return _explain(503, "Only floods can be searched for now", str(error), offer_floods=True)
+    return explain(503, "Only floods can be searched for now", str(error), offer_floods=True)
 
 
 @blueprint.app_errorhandler(ArchiveError)
 def archive_unavailable(error: ArchiveError) -> Response:
-    return _explain(503, "The archive cannot be read", str(error))
+    return explain(503, "The archive cannot be read", str(error))
 
 
 @blueprint.app_errorhandler(PreviewUnavailableError)
 def preview_unavailable(error: PreviewUnavailableError) -> Response:
-    return _explain(409, "This clip cannot be played", str(error))
+    return explain(409, "This clip cannot be played", str(error))

@@ -1,9 +1,12 @@
-"""Keeps other machines and other web sites away from the archive."""
+"""Refuses requests for other hosts, and tells browsers to keep other sites away."""
 
 import ipaddress
 import re
+from dataclasses import dataclass
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, current_app, request
+
+from app.errors import plain_error
 
 blueprint = Blueprint("guards", __name__)
 
@@ -17,24 +20,49 @@ HEADERS = {
 }
 
 
+@dataclass(frozen=True)
+class Reach:
+    """From where the server can be reached, and by which names."""
+
+    shared: bool = False
+    """Other machines can reach it, so it needs a login even when no account is left."""
+    names: tuple[str, ...] = ()
+
+    def includes(self, host: str) -> bool:
+        """An address cannot be re-pointed as a name can, so a shared server answers at any."""
+        named = host.lower().removesuffix(".") in self.names
+        return named or is_loopback(host) or (self.shared and _address(host) is not None)
+
+
 def is_loopback(host: str) -> bool:
     """Names are never looked up: whoever owns one can point it at this machine."""
+    address = _address(host)
+    return address.is_loopback if address else host.lower() == "localhost"
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     try:
-        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+        return ipaddress.ip_address(host)
     except ValueError:
-        return False
+        return None
 
 
 @blueprint.before_app_request
 def refuse_other_hosts() -> Response | None:
     host = HOST_HEADER.fullmatch(request.headers.get("Host", ""))
-    if host and is_loopback(host["ipv6"] or host["name"]):
+    if host and current_app.config["REACH"].includes(host["ipv6"] or host["name"]):
         return None
-    refusal = "Floodreel answers only at localhost or a loopback address.\n"
-    return Response(refusal, 400, mimetype="text/plain")
+    return plain_error(
+        400, "Floodreel answers at this name only if `floodreel serve --public-name` lists it."
+    )
 
 
 @blueprint.after_app_request
 def add_headers(response: Response) -> Response:
-    response.headers.update(HEADERS)
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
+    if request.endpoint != "static":
+        # A proxy's cache would hand footage to people who have not logged in.
+        response.cache_control.public = False
+        response.cache_control.private = True
     return response

@@ -10,9 +10,9 @@ FLOODREEL = [sys.executable, Path(__file__).parents[2] / "manage.py"]
 
 
 @contextmanager
-def serving(archive_folder):
+def serving(archive_folder, *options):
     """Gives the server's URL."""
-    command = [*FLOODREEL, "serve", "--port", "0", "--archive", archive_folder]
+    command = [*FLOODREEL, "serve", "--port", "0", "--archive", archive_folder, *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             line = server.stderr.readline()

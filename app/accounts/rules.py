@@ -1,0 +1,85 @@
+"""Which role a request needs, checked before any view runs."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from flask import Flask, abort, current_app, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app import cross_site
+from app.accounts.identity import known_user, offered_token
+from app.errors import wants_page
+from app.services import services
+from catalog.accounts.users import has_users
+from catalog.archive import Archive
+
+View = TypeVar("View", bound=Callable[..., object])
+
+EXCEPTIONS: dict[object, str | None] = {}
+"""The role that a view needs in place of the rule's. None lets anyone in."""
+
+
+def _needing(role: str | None, view: View) -> View:
+    EXCEPTIONS[view] = role
+    return view
+
+
+def public(view: View) -> View:
+    return _needing(None, view)
+
+
+def read_only(view: View) -> View:
+    """Opens a POST to viewers, as it changes nothing in the archive's holdings."""
+    return _needing("viewer", view)
+
+
+def admin_only(view: View) -> View:
+    return _needing("admin", view)
+
+
+def install(app: Flask, archive: Archive) -> None:
+    with archive.reading() as connection:
+        app.config["LOGIN_NEEDED"] = app.config["REACH"].shared or has_users(connection)
+    app.before_request(_check_access)
+    app.context_processor(lambda: {"can_edit": can_edit(), "known_user": known_user()})
+
+
+def login_needed() -> bool:
+    """Once true it stays true, so that removing the last account opens no running server."""
+    if not current_app.config["LOGIN_NEEDED"]:
+        with services().archive.reading() as connection:
+            if has_users(connection):
+                current_app.config["LOGIN_NEEDED"] = True
+    return bool(current_app.config["LOGIN_NEEDED"])
+
+
+def can_edit() -> bool:
+    user = known_user()
+    return user.has_role("archivist") if user else not current_app.config["LOGIN_NEEDED"]
+
+
+def _check_access() -> ResponseReturnValue | None:
+    if request.endpoint == "static":
+        return None
+    changes = request.method not in cross_site.SAFE_METHODS and request.endpoint is not None
+    view = current_app.view_functions.get(request.endpoint or "")
+    role = EXCEPTIONS.get(view, "archivist" if changes else "viewer")
+    user, closed = known_user(), login_needed()
+    if closed and role:
+        if user is None:
+            return _ask_to_log_in()
+        if not user.has_role(role):
+            abort(403, f"this needs the {role} role, and yours is {user.role}")
+    if changes:
+        by_token = user is not None and offered_token() is not None
+        cross_site.check(by_program=by_token if closed else cross_site.needs_preflight())
+    return None
+
+
+def _ask_to_log_in() -> ResponseReturnValue:
+    if offered_token() is not None:
+        abort(401, "this API token is unknown or has been revoked")
+    if not wants_page():
+        abort(401, "log in first, or send an API token as `Authorization: Bearer TOKEN`")
+    wanted = request.full_path.removesuffix("?") if request.method == "GET" else "/"
+    return redirect(url_for("login.page", next=None if wanted == "/" else wanted), 303)

@@ -1,0 +1,1 @@
+"""Who may use the archive: users, their logins and their API tokens."""
