@@ -5,6 +5,7 @@ from werkzeug.exceptions import HTTPException
 
 from app.display import sentence
 from app.preview_cache import PreviewUnavailableError
+from catalog.accounts.errors import AccountError, NameTakenError, NotFoundError
 from catalog.archive import ArchiveError
 from catalog.search import MatcherUnavailableError, QueryTooLongError
 
@@ -58,3 +59,9 @@ def archive_unavailable(error: ArchiveError) -> Response:
 @blueprint.app_errorhandler(PreviewUnavailableError)
 def preview_unavailable(error: PreviewUnavailableError) -> Response:
     return explain(409, "This clip cannot be played", str(error))
+
+
+@blueprint.app_errorhandler(AccountError)
+def account_refused(error: AccountError) -> Response:
+    status = {NotFoundError: 404, NameTakenError: 409}.get(type(error), 400)
+    return explain(status, "The account was not changed", str(error))

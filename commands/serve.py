@@ -1,29 +1,40 @@
 """`floodreel serve`"""
 
+import ipaddress
 import logging
 import os
+import re
 import socket
 from pathlib import Path
 
 import click
 import waitress
 
-from app import create_app
-from app.guards import is_loopback
+from app import LARGEST_REQUEST, create_app
+from app.guards import Reach, is_loopback
+from catalog.accounts.users import has_users
 from catalog.archive import Archive
 from commands.options import archive_option, encoder_option
 from commands.search import matcher_loader
 
 THREADS = 16
+PROXY_HEADERS = {"x-forwarded-for", "x-forwarded-proto"}
 
 
-def _loopback_only(_context: click.Context, _option: click.Parameter, host: str) -> str:
-    if not is_loopback(host):
-        raise click.BadParameter(
-            f"{host} is not a loopback address. Floodreel has no accounts yet, so anyone who could "
-            "reach it could watch the whole archive. From elsewhere, use an SSH tunnel."
-        )
-    return host
+def _host_names(
+    _context: click.Context, _option: click.Parameter, names: tuple[str, ...]
+) -> tuple[str, ...]:
+    for name in names:
+        if not re.fullmatch(r"[a-zA-Z0-9_.-]+", name):
+            raise click.BadParameter(f"{name} is not a bare host name, such as archive.example")
+    return names
+
+
+def _address(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    try:
+        return text and str(ipaddress.ip_address(text))
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 @click.command()
@@ -31,8 +42,7 @@ def _loopback_only(_context: click.Context, _option: click.Parameter, host: str)
     "--host",
     default="127.0.0.1",
     show_default=True,
-    callback=_loopback_only,
-    help="A loopback address.",
+    help="The address to listen on. Any but loopback needs an account.",
 )
 @click.option(
     "--port",
@@ -41,19 +51,64 @@ def _loopback_only(_context: click.Context, _option: click.Parameter, host: str)
     show_default=True,
     help="0 picks a free one.",
 )
+@click.option(
+    "--public-name",
+    "public_names",
+    multiple=True,
+    metavar="NAME",
+    callback=_host_names,
+    help="A host name by which people reach the server. Repeat it for each.",
+)
+@click.option(
+    "--proxy",
+    metavar="ADDRESS",
+    callback=_address,
+    help="The TLS proxy whose X-Forwarded-For and X-Forwarded-Proto are believed.",
+)
 @archive_option
 @encoder_option
-def serve(host: str, port: int, archive_folder: Path, encoder_folder: Path | None) -> None:
+def serve(
+    host: str,
+    port: int,
+    public_names: tuple[str, ...],
+    proxy: str | None,
+    archive_folder: Path,
+    encoder_folder: Path | None,
+) -> None:
     """Search and play the archive in a browser."""
-    with Archive.open(archive_folder) as archive, _listen(host, port) as listener:
-        app = create_app(archive, matcher_loader(encoder_folder))
-        server = waitress.create_server(app, sockets=[listener], threads=THREADS)
+    reach = Reach(
+        shared=bool(public_names or proxy) or not is_loopback(host),
+        names=tuple(name.lower().removesuffix(".") for name in (host, *public_names)),
+    )
+    with Archive.open(archive_folder) as archive:
+        if reach.shared:
+            _insist_on_an_account(archive)
+        app = create_app(archive, matcher_loader(encoder_folder), reach=reach)
+        listener = _listen(host, port)
+        server = waitress.create_server(
+            app,
+            sockets=[listener],
+            threads=THREADS,
+            max_request_body_size=LARGEST_REQUEST,
+            **({"trusted_proxy": proxy, "trusted_proxy_headers": PROXY_HEADERS} if proxy else {}),
+        )
         # A page of thumbnails always queues briefly.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         name = f"[{host}]" if ":" in host else host
         url = f"http://{name}:{listener.getsockname()[1]}/"
         click.echo(f"Floodreel is at {url} (Ctrl+C stops it)", err=True)
+        if not (proxy or is_loopback(host)):
+            click.echo("Without a TLS proxy, passwords cross the network unencrypted.", err=True)
         server.run()
+
+
+def _insist_on_an_account(archive: Archive) -> None:
+    with archive.reading() as connection:
+        if not has_users(connection):
+            raise click.UsageError(
+                "this archive has no accounts, so anyone who reached the server could watch and "
+                "change it. Run `floodreel user add NAME` first, or serve on loopback alone"
+            )
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -61,7 +116,7 @@ def _listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno).lower() if error.errno else error
+        cause = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else error
         raise click.ClickException(
             f"cannot listen on port {port} of {host}: {cause}. "
             "Name another with --port, or let --port 0 pick a free one"

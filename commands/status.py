@@ -8,44 +8,25 @@ import click
 
 from catalog.archive import Archive
 from catalog.text_table import text_table
+from catalog.video_records import video_record
 from catalog.videos import Video, list_videos
-from commands.options import archive_option
+from commands.options import archive_option, format_option
 
 
 @click.command()
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(["table", "json"]),
-    default="table",
-    show_default=True,
-)
+@format_option
 @archive_option
 def status(format_name: str, archive_folder: Path) -> None:
     """List each video as indexed, failed, offline or pending."""
     with Archive.open(archive_folder) as archive, archive.reading() as connection:
         videos = list_videos(connection)
     if format_name == "json":
-        click.echo(json.dumps([_record(video) for video in videos], indent=2))
+        click.echo(json.dumps([video_record(video) for video in videos], indent=2))
         return
     click.echo(text_table(_row(video) for video in videos).encode(), nl=False)
     states = Counter(video.state for video in videos)
     summary = ", ".join(f"{count:,} {state}" for state, count in states.most_common())
     click.echo(summary or "The archive is empty; run `floodreel index PATH...`.", err=True)
-
-
-def _record(video: Video) -> dict[str, object]:
-    return {
-        "path": str(video.path),
-        "state": video.state,
-        "shots": video.shots,
-        "error": video.error,
-        "notes": video.notes,
-        "duration": video.duration and round(video.duration, 6),
-        "timecode": video.first_timecode,
-        "reel": video.reel,
-        "classic": video.classic,
-    }
 
 
 def _row(video: Video) -> dict[str, str]:

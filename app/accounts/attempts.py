@@ -10,6 +10,8 @@ from flask_limiter.util import get_remote_address
 from app.accounts.identity import author
 from catalog.accounts.users import LONGEST_NAME, normal_name
 
+REFUSAL = "too many wrong passwords. Wait a few minutes, then try again"
+
 limiter = Limiter(get_remote_address, storage_uri="memory://", strategy="moving-window")
 
 
@@ -46,6 +48,6 @@ def limited(view: Callable[..., Any]) -> Callable[..., Any]:
             "passwords",
             key_func=key,
             deduct_when=_failed,
-            error_message="too many wrong passwords. Wait a few minutes, then try again",
+            error_message=REFUSAL,
         )(view)
     return view

@@ -67,7 +67,6 @@ def offered_token() -> str | None:
 
 
 def log_in(connection: Connection, user: User) -> None:
-    session.clear()
     session.permanent = True
     login_user(Visitor(user, credentials.start_login(connection, user)))
 
@@ -84,7 +83,7 @@ def _by_login(secret: str) -> Visitor | None:
         return None
     with services().archive.reading() as connection:
         user = credentials.user_of_login(connection, secret)
-    return user and Visitor(user, secret)
+    return Visitor(user, secret) if user else None
 
 
 def _by_token(_: Request) -> Visitor | None:
@@ -93,7 +92,7 @@ def _by_token(_: Request) -> Visitor | None:
         return None
     with services().archive.reading() as connection:
         user = credentials.user_of_token(connection, secret)
-    return user and Visitor(user, "")
+    return Visitor(user, "") if user else None
 
 
 def _secret_key(archive: Archive) -> bytes:

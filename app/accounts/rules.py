@@ -10,7 +10,7 @@ from app import cross_site
 from app.accounts.identity import known_user, offered_token
 from app.errors import wants_page
 from app.services import services
-from catalog.accounts.users import has_users
+from catalog.accounts.users import User, has_users
 from catalog.archive import Archive
 
 View = TypeVar("View", bound=Callable[..., object])
@@ -28,9 +28,12 @@ def public(view: View) -> View:
     return _needing(None, view)
 
 
-def read_only(view: View) -> View:
-    """Opens a POST to viewers, as it changes nothing in the archive's holdings."""
+def any_role(view: View) -> View:
     return _needing("viewer", view)
+
+
+read_only = any_role
+"""For a POST that changes nothing."""
 
 
 def admin_only(view: View) -> View:
@@ -53,6 +56,14 @@ def login_needed() -> bool:
     return bool(current_app.config["LOGIN_NEEDED"])
 
 
+def logged_in_user() -> User:
+    """For views that mean nothing without accounts."""
+    user = known_user()
+    if user is None:
+        abort(403, "this archive has no accounts. `floodreel user add NAME` makes the first")
+    return user
+
+
 def can_edit() -> bool:
     user = known_user()
     return user.has_role("archivist") if user else not current_app.config["LOGIN_NEEDED"]
@@ -65,11 +76,10 @@ def _check_access() -> ResponseReturnValue | None:
     view = current_app.view_functions.get(request.endpoint or "")
     role = EXCEPTIONS.get(view, "archivist" if changes else "viewer")
     user, closed = known_user(), login_needed()
-    if closed and role:
-        if user is None:
-            return _ask_to_log_in()
-        if not user.has_role(role):
-            abort(403, f"this needs the {role} role, and yours is {user.role}")
+    if closed and role and user is None:
+        return _ask_to_log_in()
+    if role and (closed or role == "admin") and not logged_in_user().has_role(role):
+        abort(403, f"this needs the {role} role, and yours is {logged_in_user().role}")
     if changes:
         by_token = user is not None and offered_token() is not None
         cross_site.check(by_program=by_token if closed else cross_site.needs_preflight())

@@ -28,6 +28,9 @@ class Token:
     label: str
     created: datetime
 
+    def record(self) -> dict[str, object]:
+        return {"id": self.id, "label": self.label, "created": self.created.isoformat()}
+
 
 def start_login(connection: Connection, user: User) -> str:
     secret = secrets.token_urlsafe(32)

@@ -26,6 +26,9 @@ class User:
     def has_role(self, role: str) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
 
+    def record(self) -> dict[str, object]:
+        return {"name": self.name, "role": self.role}
+
 
 def normal_name(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().lower()
@@ -90,7 +93,8 @@ def set_password(connection: Connection, user: User, password_hash: str) -> None
 
 
 def password_hash_of(connection: Connection, user: User) -> str | None:
-    return connection.scalar(select(users.c.password_hash).where(users.c.id == user.id))
+    stored: str | None = connection.scalar(select(users.c.password_hash).filter_by(id=user.id))
+    return stored
 
 
 def _known(role: str) -> str:

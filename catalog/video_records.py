@@ -1,0 +1,42 @@
+"""Videos and their shots as plain values, for `floodreel status` and the API."""
+
+from sqlalchemy import Connection, select
+
+from catalog.tables import shots
+from catalog.videos import Video
+
+
+def video_record(video: Video) -> dict[str, object]:
+    return {
+        "id": video.id,
+        "path": str(video.path),
+        "state": video.state,
+        "shots": video.shots,
+        "error": video.error,
+        "notes": video.notes,
+        "duration": video.duration and round(video.duration, 6),
+        "codec": video.codec,
+        "width": video.width,
+        "height": video.height,
+        "rate": video.rate and str(video.rate),
+        "timecode": video.first_timecode,
+        "timecode_breaks": video.timecode_breaks,
+        "reel": video.reel,
+        "classic": video.classic,
+    }
+
+
+def shot_records(
+    connection: Connection, video: Video, offset: int, limit: int
+) -> list[dict[str, object]]:
+    its_shots = select(shots).where(shots.c.video_id == video.id).order_by(shots.c.shot)
+    return [
+        {
+            "start": round(row.start, 6),
+            "end": round(row.end, 6),
+            "transition": row.transition,
+            "flood": row.flood,
+            "water_share": row.water_share,
+        }
+        for row in connection.execute(its_shots.offset(offset).limit(limit))
+    ]
