@@ -5,6 +5,10 @@
 import re
 import unicodedata
 
+from catalog.description.terms import fold
+
+__all__ = ["FILLER", "FLOOD", "fold", "split_flood_words"]
+
 WORDS = {
     "English": r"(flash ?)?flood(s|ed|ings?)?( ?waters?)?(?! (light\w*|lit|lamps?)\b)"
     r"|inundat(ed|ions?)|deluges?",
@@ -51,17 +55,6 @@ FILLER = (
     "a|an|the|of|or|and|footage|videos?|clips?|shots?|pictures?"
     "|der|die|das|ein|eine|le|la|les|l|une?|des|el|los|las|una|o|os|as|uma|il|de|het|een"
 )
-UNDECOMPOSED = str.maketrans("łøıđ", "loid")
-
-
-def fold(text: str) -> str:
-    """Words in lower case, without accents or punctuation, with one space between them."""
-    plain = _without_accents(text).casefold().translate(UNDECOMPOSED)
-    kept = (
-        letter if unicodedata.category(letter).startswith(("L", "M", "N", "So")) else " "
-        for letter in plain
-    )
-    return " ".join("".join(kept).split())
 
 
 def _without_accents(text: str) -> str:

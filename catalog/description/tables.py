@@ -1,0 +1,61 @@
+"""Catalogue data and searchable words.
+
+`statements` is what files and imports said. `descriptions`, `names` and the catalogue's rows of
+`words` are derived from it for search, in the same transaction.
+"""
+
+from sqlalchemy import Column, Double, ForeignKey, Index, Integer, Table, Text
+
+from catalog.tables import metadata, spans
+
+statements = Table(
+    "statements",
+    metadata,
+    Column("video_id", Integer, ForeignKey("videos.id"), primary_key=True),
+    Column("origin", Text, primary_key=True),
+    Column("field", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+# ISO dates. A year alone runs from its first day to its last.
+descriptions = Table(
+    "descriptions",
+    metadata,
+    Column("video_id", Integer, ForeignKey("videos.id"), primary_key=True),
+    Column("broadcast_first", Text),
+    Column("broadcast_last", Text),
+    Column("event_first", Text),
+    Column("event_last", Text),
+)
+
+# Each place, programme and channel of a video.
+names = Table(
+    "names",
+    metadata,
+    Column("terms", Text, primary_key=True),
+    Column("field", Text, primary_key=True),
+    Column("video_id", Integer, ForeignKey("videos.id"), primary_key=True),
+    Column("name", Text, nullable=False),
+)
+Index("ix_names_video", names.c.video_id)
+Index("ix_names_field", names.c.field, names.c.name)
+
+# Rows are added and deleted, never updated: the full-text index follows only those two.
+words = Table(
+    "words",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("video_id", Integer, ForeignKey("videos.id"), nullable=False),
+    Column("start", Double, nullable=False),
+    Column("end", Double, nullable=False),
+    Column("field", Text, nullable=False),
+    Column("note_id", Integer),
+    Column("text", Text, nullable=False),
+    Column("terms", Text, nullable=False),
+)
+Index("ix_words_time", words.c.video_id, words.c.start, words.c.end)
+# Finds the spans at a caption's time.
+Index("ix_spans_time", spans.c.video_id, spans.c.end, spans.c.span)
+
+FOREVER = 1e12
+"""The `end` of words that describe a whole video."""

@@ -1,0 +1,69 @@
+"""Stores the words that search looks in."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from itertools import zip_longest
+
+from sqlalchemy import Connection
+
+from catalog.description.tables import FOREVER, words
+from catalog.description.terms import key, terms
+from catalog.names import as_text
+
+NEXT = "¶"
+"""Marks a term of the next caption, so that a phrase is found across the break but a single word
+is not found early. No term can hold it."""
+NEXT_TERMS = 3
+LONGEST_PAUSE = 2.0
+
+
+def tidy(text: str) -> str:
+    """One line of valid text."""
+    return unicodedata.normalize("NFC", " ".join(as_text(text).split()))
+
+
+def set_catalogue_words(connection: Connection, video_id: int, texts: Mapping[str, str]) -> None:
+    its_own = (words.c.video_id == video_id) & (words.c.start == 0) & (words.c.end == FOREVER)
+    connection.execute(words.delete().where(its_own))
+    _add(connection, [_row(video_id, field, 0, FOREVER, text) for field, text in texts.items()])
+
+
+def set_captions(
+    connection: Connection, video_id: int, captions: Iterable[tuple[float, float, str]]
+) -> None:
+    """Replaces all the video's captions with these: (start, end, text)."""
+    connection.execute(
+        words.delete().where(words.c.video_id == video_id, words.c.field == "caption")
+    )
+    listed = sorted({caption for caption in captions if caption[2].strip()})
+    rows = []
+    for (start, end, text), following in zip_longest(listed, listed[1:]):
+        row = _row(video_id, "caption", start, end, text)
+        if following and following[0] - end <= LONGEST_PAUSE:
+            lead_in = (NEXT + term for term in terms(following[2])[:NEXT_TERMS])
+            row["terms"] = " ".join([str(row["terms"]), *lead_in])
+        rows.append(row)
+    _add(connection, rows)
+
+
+def set_note_words(
+    connection: Connection, video_id: int, note_id: int, start: float, end: float, text: str | None
+) -> None:
+    """Makes a new or changed note searchable. None as the text forgets it."""
+    connection.execute(
+        words.delete().where(words.c.video_id == video_id, words.c.note_id == note_id)
+    )
+    if text:
+        _add(connection, [_row(video_id, "note", start, end, text) | {"note_id": note_id}])
+
+
+def _row(video_id: int, field: str, start: float, end: float, text: str) -> dict[str, object]:
+    text = tidy(text)
+    # Words at an instant still overlap the clip that shows it.
+    times = {"start": start, "end": max(end, start + 0.001)}
+    return {"video_id": video_id, "field": field, "text": text, "terms": key(text), **times}
+
+
+def _add(connection: Connection, rows: list[dict[str, object]]) -> None:
+    if rows:
+        connection.execute(words.insert(), rows)
