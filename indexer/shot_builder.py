@@ -9,7 +9,7 @@ from catalog.records import Evidence, Shot, Span, WaterMask
 from detectors.classic import Findings, examine
 from detectors.frames import HEIGHT, WIDTH, Pixels, Times
 from detectors.key_frames import best_frame, has_changed
-from detectors.mask_edges import follow_edges
+from detectors.masks.edges import follow_edges
 from indexer.models import Models
 from indexer.passages import Passage
 from indexer.pictures import mask_png, thumbnail_jpeg

@@ -7,7 +7,7 @@ import numpy as np
 from catalog.records import Evidence
 from detectors.classic import examine
 from detectors.frames import Mask, Pixels, resized
-from detectors.mask_edges import follow_edges
+from detectors.masks.edges import follow_edges
 from indexer.models import Models
 
 

@@ -3,16 +3,24 @@
 import cv2
 import numpy as np
 
-from detectors.frames import Pixels, Scores
+from detectors.frames import Mask, Pixels, Scores
 
-RADIUS_SHARE = 0.04
+CELL_RADIUS = 0.04
 FLAT = 8.0**2
 
 
-def follow_edges(coarse: Scores, picture: Pixels) -> Scores:
-    """The guided filter of He, Sun and Tang (2010), with the picture's grey as the guide."""
+def papers_map(cells: Mask, picture: Pixels) -> Scores:
+    """The papers' mask at the picture's size, with water above one half."""
+    return follow_edges(cells.astype(np.float32), picture)
+
+
+def follow_edges(coarse: Scores, picture: Pixels, radius: float = CELL_RADIUS) -> Scores:
+    """The guided filter of He, Sun and Tang (2010), with the picture's grey as the guide.
+
+    The radius is a share of the picture's width.
+    """
     height, width = picture.shape[:2]
-    window = (2 * round(RADIUS_SHARE * width) + 1,) * 2
+    window = (2 * round(radius * width) + 1,) * 2
     guide = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32)
     values = cv2.resize(coarse, (width, height), interpolation=cv2.INTER_LINEAR)
     guide_mean, value_mean = cv2.blur(guide, window), cv2.blur(values, window)

@@ -1,0 +1,38 @@
+"""The mask of a still picture, at its own size."""
+
+import cv2
+import numpy as np
+
+from detectors.classic import Findings
+from detectors.frames import Mask, Pixels, Scores, resized
+from detectors.masks.edges import follow_edges, papers_map
+from detectors.masks.model import KeyFrame, MaskModel
+
+LONGEST_SIDE = 1024
+"""Edges are followed at no more than this size."""
+EDGE_RADIUS = 0.008
+
+
+def still_mask(model: MaskModel, picture: Pixels, found: Findings, key: KeyFrame | None) -> Mask:
+    """Without a key frame, the papers' mask."""
+    mask = np.zeros(picture.shape[:2], bool)
+    if key is None:
+        if found.water.masks[0].any():
+            mask = _enlarged(papers_map(found.water.masks[0], _guide(picture)), mask.shape)
+    elif (water := model.water(key, found.patch.blocks[0])) is not None:
+        box = key.box.slices(*mask.shape)
+        mask[box] = _enlarged(
+            follow_edges(water, _guide(picture[box]), EDGE_RADIUS), mask[box].shape
+        )
+    return mask & found.active.mask(*mask.shape)
+
+
+def _guide(picture: Pixels) -> Pixels:
+    height, width = picture.shape[:2]
+    scale = min(1, LONGEST_SIDE / max(height, width))
+    return resized(picture, max(1, round(width * scale)), max(1, round(height * scale)))
+
+
+def _enlarged(water: Scores, shape: tuple[int, ...]) -> Mask:
+    levels = np.rint(water.clip(0, 1) * 255).astype(np.uint8)
+    return np.asarray(cv2.resize(levels, shape[::-1], interpolation=cv2.INTER_LINEAR) > 127)
