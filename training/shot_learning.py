@@ -21,10 +21,10 @@ WIDTH = 48
 _SEQUENCES = 12
 _LENGTH = 256
 _PEAK_RATE = 3e-3
-_DECAY = 0.1
-_CUE_NOISE = 0.15
+_DECAY = 0.15
+_CUE_NOISE = 0.3
 # A cut is a single frame, and would be drowned by the many frames of everything else.
-_CLASS_WEIGHTS = np.array([1, 4, 1, 1, 1], np.float32)
+CLASS_WEIGHTS = np.array([1, 4, 1, 1, 1], np.float32)
 
 
 def learn(rng: Generator, cues: Scores, labels: Labels, steps: int) -> ShotModel:
@@ -73,7 +73,7 @@ def gradients(model: ShotModel, cues: Scores, labels: Labels, interleaved: int) 
     layers = model.layers(cues, interleaved)
     error = model.classify(layers[-1])
     error[np.arange(len(labels)), labels] -= 1
-    error *= _CLASS_WEIGHTS[labels, None] / len(labels)
+    error *= CLASS_WEIGHTS[labels, None] / len(labels)
     taps, tap_bias = np.empty_like(model.taps), np.empty_like(model.tap_bias)
     slope = error @ model.exit.T
     for layer, dilation in reversed(list(enumerate(DILATIONS))):

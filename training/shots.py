@@ -20,8 +20,8 @@ from training.shot_scoring import TOLERANCE, Tally, match, read_truth, score
 from training.tables import Table
 from training.transitions import Material, Reel, splice
 
-FITTING_REELS = 1200
-TEST_REELS = 100
+FITTING_REELS = 1500
+TEST_REELS = 150
 _STEPS_PER_REEL = 4
 _COMPRESSED_SHARE = 0.3
 _RATE = 25

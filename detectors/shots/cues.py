@@ -35,7 +35,8 @@ class _Products:
     def at(self, one: NDArray[np.int64] | int, other: NDArray[np.int64] | int) -> Scores:
         """Shaped (frames, offsets, regions)."""
         places = self._diagonal + (one * self._count + other)
-        return self._all.take(places, axis=1).transpose(1, 2, 0) / np.float32(self._size)
+        sums: Scores = self._all.take(places, axis=1)
+        return sums.transpose(1, 2, 0) / np.float32(self._size)
 
     def distance(self, one: NDArray[np.int64], other: NDArray[np.int64] | int) -> Scores:
         """The mean squared difference."""

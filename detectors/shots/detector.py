@@ -1,5 +1,7 @@
 """The streaming shot detector."""
 
+import math
+
 import numpy as np
 
 from detectors.frames import HEIGHT, WIDTH, Pixels, Scores
@@ -14,6 +16,7 @@ from detectors.shots.windows import Window
 # batches. The first block must outlast the reach of the cues and of the network together.
 BLOCK = 56
 FITTED_RATE = 28
+LONGEST_SECONDS = 5
 
 
 class CueStream:
@@ -23,7 +26,7 @@ class CueStream:
         self._windows = [Window(cues.REACH) for _ in Sketches._fields]
 
     def extend(self, fine: Pixels, final: bool) -> Scores:
-        parts = zip(self._windows, sketch(fine), strict=True)
+        parts = zip(self._windows, map(np.asarray, sketch(fine)), strict=True)
         return cues.measure(Sketches(*(window.extend(rows, final) for window, rows in parts)))
 
 
@@ -38,7 +41,7 @@ class ShotDetector:
         self._count = 0
         self._cues = CueStream()
         self._window = Window(REACH)
-        self._grouper = Grouper()
+        self._grouper = Grouper(longest=math.ceil(LONGEST_SECONDS * rate / self._stride))
         # For thinned video: where, in each stride that is not settled yet, a cut would fall.
         self._sharpest: dict[int, int] = {}
         self._previous: Pixels | None = None
@@ -89,7 +92,7 @@ class ShotDetector:
         for start in starts.tolist():
             frame = self._count + start + int(changes[start : start + self._stride].argmax())
             self._sharpest[frame // self._stride] = frame
-        return fine[np.minimum(starts + self._stride, len(fine)) - 1]
+        return fine.take(np.minimum(starts + self._stride, len(fine)) - 1, axis=0)
 
     def _unthin(self, found: Transition) -> Transition:
         if self._stride == 1:

@@ -6,11 +6,9 @@ from detectors.frames import Scores
 from detectors.shots.transition import KINDS, Transition
 
 # A run is a stretch of frames whose chance of lying in a transition is over IN_RUN.
-IN_RUN = 0.3
+IN_RUN = 0.4
 SURE_CUT = 0.5
-SURE_GRADUAL = 0.8
-LONGEST = 100
-"""Frames. A longer effect, or a longer pause in black, is reported in parts."""
+SURE_GRADUAL = 0.9
 
 _BRIDGED = 2
 
@@ -18,7 +16,9 @@ _BRIDGED = 2
 class Grouper:
     """Takes frames in order. `settled` is the first frame that a later transition may hold."""
 
-    def __init__(self) -> None:
+    def __init__(self, longest: int) -> None:
+        """An effect or a pause in black of over `longest` frames is reported in parts."""
+        self._longest = longest
         self._frame = 0
         self._run: list[Scores] = []
         self._quiet = 0
@@ -37,11 +37,11 @@ class Grouper:
             if is_active or self._run:
                 self._run.append(row)
                 self._quiet = 0 if is_active else self._quiet + 1
-                if self._quiet > _BRIDGED or len(self._run) >= LONGEST:
+                if self._quiet > _BRIDGED or len(self._run) >= self._longest:
                     self._close_run()
             elif not is_blank:
                 self._release()
-            if self._held and self._frame - self._held.first >= LONGEST:
+            if self._held and self._frame - self._held.first >= self._longest:
                 self._release()
         return self._take()
 
@@ -79,14 +79,21 @@ class Grouper:
 
 
 def _read_run(run: Scores, start: int) -> list[Transition]:
+    """The transitions in a run that begins at frame `start`."""
+    if not len(run):
+        return []
     cut, gradual = run[:, 1], run[:, 2:]
     either = 1 - run[:, 0]
-    if len(run) > 1 and gradual.sum() > cut.sum() and either.max() > SURE_GRADUAL:
-        kind = KINDS[1 + int(gradual.sum(axis=0).argmax())]
+    kind = KINDS[1 + int(gradual.sum(axis=0).argmax())]
+    is_gradual = len(run) > 1 and gradual.sum() > cut.sum() and either.max() > SURE_GRADUAL
+    at = int(cut.argmax())
+    if is_gradual and (kind == "fade" or cut[at] < SURE_GRADUAL):
         return [Transition(start, start + len(run) - 1, kind)]
-    cuts: list[int] = []
-    for frame in np.argsort(-cut, kind="stable").tolist():
-        is_cut = cut[frame] > SURE_CUT * gradual[frame].sum() and either[frame] > SURE_CUT
-        if is_cut and all(abs(frame - other) > _BRIDGED for other in cuts):
-            cuts.append(frame)
-    return [Transition(start + frame, start + frame, "cut") for frame in sorted(cuts)]
+    if either[at] < SURE_CUT or cut[at] < gradual[at].sum() / 2:
+        return []
+    after = at + _BRIDGED + 1
+    return [
+        *_read_run(run[: max(0, at - _BRIDGED)], start),
+        Transition(start + at, start + at, "cut"),
+        *_read_run(run[after:], start + after),
+    ]

@@ -22,7 +22,7 @@ def whitened_spectrum(luma: Scores) -> Scores:
     tapered = (luma - luma.mean(axis=(1, 2), keepdims=True)) * _TAPER
     spectrum = _DOWN @ (tapered @ _ACROSS).view(np.complex64)
     spectrum *= 1 / (np.abs(spectrum) + _NOISE)
-    return spectrum.view(np.float32)
+    return np.asarray(spectrum.view(np.float32))
 
 
 def correlate(earlier: Scores, later: Scores) -> Scores:

@@ -1,8 +1,9 @@
 """Carries context from one block of a stream to the next."""
 
-import numpy as np
+from typing import Any
 
-from detectors.frames import Scores
+import numpy as np
+from numpy.typing import NDArray
 
 
 class Window:
@@ -10,9 +11,9 @@ class Window:
 
     def __init__(self, reach: int) -> None:
         self._reach = reach
-        self._kept: Scores | None = None
+        self._kept: NDArray[Any] | None = None
 
-    def extend(self, rows: Scores, final: bool) -> Scores:
+    def extend(self, rows: NDArray[Any], final: bool) -> NDArray[Any]:
         """The rows that now have their neighbours, with `reach` more rows on each side."""
         before = np.repeat(rows[:1], self._reach, axis=0) if self._kept is None else self._kept
         window = np.concatenate([before, rows])

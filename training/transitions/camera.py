@@ -20,11 +20,13 @@ class Scene:
     real: bool
 
 
-def choose_scene(rng: Generator, material: Material, graphics: float) -> Scene:
-    """`graphics` is the chance of a drawn picture."""
+def choose_scene(
+    rng: Generator, material: Material, graphics: float, style: int | None = None
+) -> Scene:
+    """`graphics` is the chance of a drawn picture, in the given style or any."""
     grade = np.eye(3, 4)
     if rng.random() < graphics or not (material.clips or material.photos):
-        return Scene(graphic(rng, PHOTO_SIZE)[None], grade, real=False)
+        return Scene(graphic(rng, PHOTO_SIZE, style)[None], grade, real=False)
     from_clip = material.clips and (rng.random() < 0.4 or not material.photos)
     if from_clip:
         frames = pick(rng, pick(rng, list(material.clips.values())))
@@ -51,7 +53,8 @@ def film(rng: Generator, scene: Scene, material: Material, count: int, size: Siz
     across = 0.5 + rng.uniform(-room, room) + (across - across[count // 2]) / zoom[0]
     down = 0.5 + rng.uniform(-room, room) + (down - down[count // 2]) / zoom[0]
     frames = _look(_play(rng, scene.frames, count), zoom, across, down, roll, size)
-    for _ in range(rng.choice(4, p=[0.75, 0.2, 0.05, 0] if is_clip else [0.35, 0.35, 0.2, 0.1])):
+    figures = [0.35, 0.35, 0.2, 0.1] if scene.real and not is_clip else [0.7, 0.25, 0.05]
+    for _ in range(rng.choice(len(figures), p=figures)):
         frames = _add_foreground(rng, frames, choose_scene(rng, material, 0.1 if scene.real else 1))
     graded = cv2.transform(frames.reshape(-1, size[0], 3), scene.grade)
     return np.asarray(graded, np.uint8).reshape(frames.shape)
@@ -62,7 +65,7 @@ def _play(rng: Generator, frames: Pixels, count: int) -> list[Pixels]:
     last = len(frames) - 1
     if not last:
         return [frames[0]] * count
-    ticks = rng.integers(2 * last) + np.arange(count) * pick(rng, [1, 1, 1, 2, 2, 3, 5])
+    ticks = rng.integers(2 * last) + np.arange(count) * pick(rng, [1, 1, 1, 1, 2, 2, 3, 5])
     return [frames[at] for at in np.abs(ticks % (2 * last) - last)]
 
 
@@ -71,7 +74,7 @@ def _camera_path(rng: Generator, zoom: Curve) -> tuple[Curve, Curve, Curve, Curv
     count = len(zoom)
     path = np.zeros((2, count))
     roll = np.zeros(count)
-    heading = rng.normal(0, [[1], [0.4]])
+    heading = rng.normal(0, [[1.0], [0.4]])
     heading /= np.linalg.norm(heading)
     if rng.random() < 0.6:
         pace = 1 + wander(rng, count, 80) * rng.random()

@@ -8,13 +8,16 @@ from detectors.frames import Pixels
 from training.transitions.drawing import Curve, mix, pick, spread, step, wander, write_text
 
 
-def disturb_shot(rng: Generator, frames: Pixels) -> Pixels:
-    """Adds, by chance, what happens within a shot."""
+def disturb_shot(rng: Generator, frames: Pixels, real: bool) -> Pixels:
+    """Adds, by chance, what happens within a shot. A drawn one that changes tone is a new shot."""
     for chance, disturbance in (
         (0.13, _flashes),
-        (0.15, _exposure),
+        (0.15 * real, _exposure),
+        (0.12 * real, _churn),
+        (0.06 * real, _ghosts),
+        (0.02, _dropout),
         (0.04, _defocus),
-        (0.15, _caption),
+        (0.3, _caption),
         (0.12, _repeated_frames),
     ):
         if rng.random() < chance:
@@ -34,8 +37,8 @@ def _flashes(rng: Generator, frames: Pixels) -> Pixels:
     count, height = frames.shape[:2]
     if count < 12:
         return frames
-    for start in rng.integers(2, count - 6, pick(rng, [1, 1, 2, 3, 2 + count // 8])):
-        length = pick(rng, [1, 1, 1, 2, 2, 3, 4])
+    for start in rng.integers(2, count - 7, pick(rng, [1, 1, 2, 3, 2 + count // 8])):
+        length = pick(rng, [1, 1, 1, 1, 2, 2, 3, 4, 5])
         power = spread(rng, 0.15, 2) * pick(rng, [0.4, 0.7, 1]) ** np.arange(length)
         lit = _relight(
             frames[start : start + length],
@@ -57,6 +60,34 @@ def _exposure(rng: Generator, frames: Pixels) -> Pixels:
     return _relight(frames, np.exp(change), change * rng.uniform(0, 50))
 
 
+def _churn(rng: Generator, frames: Pixels) -> Pixels:
+    """Water, smoke or dappled light: a pattern that melts into another without end."""
+    count, height, width, _ = frames.shape
+    across = int(spread(rng, 3, 40))
+    down = min(height, max(2, int(across * rng.uniform(0.5, 2))))
+    moments = rng.standard_normal((int(count / spread(rng, 1.5, 20)) + 2, down * across), "f4")
+    cells = cv2.resize(moments, (down * across, count), interpolation=cv2.INTER_CUBIC)
+    swell = np.exp(wander(rng, count, 60) * rng.uniform(0, 0.5)) * spread(rng, 4, 35)
+    top = pick(rng, [0, int(height * rng.uniform(0, 0.6))])
+    for frame, pattern, power in zip(frames[:, top:], cells, swell, strict=True):
+        light = cv2.resize(pattern.reshape(down, across), (width, height - top))
+        cv2.addWeighted(frame, 1, cv2.merge([light] * 3), power, 0, frame, cv2.CV_8U)
+    return frames
+
+
+def _ghosts(rng: Generator, frames: Pixels) -> Pixels:
+    """A rate converter or slow motion that makes new frames by mixing neighbours."""
+    whole, part = np.divmod(np.arange(len(frames)) * pick(rng, [0.25, 0.5, 0.8, 5 / 6]), 1)
+    return mix(frames[whole.astype(int)], frames[whole.astype(int) + 1], part)
+
+
+def _dropout(rng: Generator, frames: Pixels) -> Pixels:
+    """A damaged tape loses a frame, or a band of it."""
+    top = pick(rng, [0, rng.integers(frames.shape[1])])
+    frames[rng.integers(2, len(frames) - 2), top:] = pick(rng, [0, 128])
+    return frames
+
+
 def _defocus(rng: Generator, frames: Pixels) -> Pixels:
     blur = np.abs(step(rng, len(frames), spread(rng, 6, 40)) - rng.integers(2))
     for frame, sigma in zip(frames, blur * frames.shape[2] * rng.uniform(0.01, 0.03), strict=True):
@@ -65,7 +96,8 @@ def _defocus(rng: Generator, frames: Pixels) -> Pixels:
 
 
 def _banner(rng: Generator, height: int, width: int) -> Pixels:
-    banner = np.full((height, width, 3), rng.integers(0, 256, 3), np.uint8)
+    colour = pick(rng, [rng.integers(0, 256, 3), rng.integers(0, 256, 3), 245, 15])
+    banner = np.full((height, width, 3), colour, np.uint8)
     write_text(rng, banner, 0.8, min(0.6, 0.1 * width / height))
     return banner
 
@@ -73,8 +105,8 @@ def _banner(rng: Generator, height: int, width: int) -> Pixels:
 def _caption(rng: Generator, frames: Pixels) -> Pixels:
     """A lower third, a title or an inset, which pops, fades or slides in or out."""
     count, height, width, _ = frames.shape
-    top, left = rng.uniform(0.6, 0.8), rng.uniform(0, 0.15)
-    bottom, right = top + rng.uniform(0.1, 0.25), rng.uniform(0.5, 1)
+    top, left = rng.uniform(0.6, 0.85), max(0, rng.uniform(-0.15, 0.15))
+    bottom, right = top + rng.uniform(0.1, 0.28), rng.uniform(0.5, 1.5)
     if rng.random() < 0.3:
         top, left = rng.uniform(0.05, 0.4), rng.uniform(0, 0.6)
         bottom, right = top + rng.uniform(0.2, 0.45), left + rng.uniform(0.2, 0.4)
@@ -83,7 +115,7 @@ def _caption(rng: Generator, frames: Pixels) -> Pixels:
     shown = step(rng, count, pick(rng, [0.1, spread(rng, 3, 20)]))[:: pick(rng, [1, -1])]
     if rng.random() < 0.4:
         shown = (np.linspace(0.01, 0.99, area.shape[2]) < shown[:, None, None]).astype(float)
-    area[:] = mix(area, _banner(rng, *area.shape[1:3]), shown * rng.uniform(0.7, 1))
+    area[:] = mix(area, _banner(rng, *area.shape[1:3]), shown * min(1, rng.uniform(0.7, 1.3)))
     return frames
 
 

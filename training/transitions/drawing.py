@@ -18,7 +18,7 @@ _Item = TypeVar("_Item")
 
 
 def pick(rng: Generator, items: Sequence[_Item]) -> _Item:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 def spread(rng: Generator, low: float, high: float) -> float:
@@ -58,12 +58,15 @@ def write_text(rng: Generator, picture: Pixels, row: float, height: float) -> No
     cv2.putText(picture, letters, origin, cv2.FONT_HERSHEY_SIMPLEX, scale, ink, 1, cv2.LINE_AA)
 
 
-def graphic(rng: Generator, size: Size) -> Pixels:
-    """A flat colour, bars, a chequerboard, a gradient, clouds or a title card."""
-    style = rng.integers(7)
-    cells = [(1, 1), (1, 1), (rng.integers(2, 9), 1), rng.integers(2, 17, 2), (2, 2)]
+def graphic(rng: Generator, size: Size, style: int | None = None) -> Pixels:
+    """By style: a flat colour, a title card, bars, a chequerboard, a gradient, or a texture."""
+    style = int(rng.integers(7)) if style is None else style
+    cells = [(1, 1), (1, 1), (int(rng.integers(2, 9)), 1), tuple(rng.integers(2, 17, 2)), (2, 2)]
     across, down = cells[style] if style < len(cells) else (int(spread(rng, 4, 100)),) * 2
     colours = rng.uniform(0, 255, 3) + rng.normal(0, spread(rng, 10, 110), (down, across, 3))
+    if style < 4 and rng.random() < 0.4:
+        pure = rng.choice([0, 0, 128, 255], (down, across, pick(rng, [1, 3, 3])))
+        colours = np.broadcast_to(pure, colours.shape)
     if style >= 5 and rng.random() < 0.5:
         colours = colours.mean(axis=(0, 1)) + colours[..., :1] - colours[..., 0].mean()
     smooth = cv2.INTER_CUBIC if style > 3 else cv2.INTER_NEAREST

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from detectors.frames import Pixels
 from detectors.shots import Kind
-from training.transitions.drawing import Curve, mix, pick, spread
+from training.transitions.drawing import Curve, graphic, mix, pick, spread
 
 
 def _progress(rng: Generator, count: int) -> Curve:
@@ -20,6 +20,8 @@ def _progress(rng: Generator, count: int) -> Curve:
 
 def dissolve(rng: Generator, old: Pixels, new: Pixels) -> Pixels:
     share = _progress(rng, len(old))
+    if rng.random() < 0.06:
+        old, new = _zoom(rng, old, share), _zoom(rng, new, 1 - share)
     mixed = mix(old, new, share)
     peak = 1 - np.abs(2 * share - 1)
     style = rng.random()
@@ -31,6 +33,14 @@ def dissolve(rng: Generator, old: Pixels, new: Pixels) -> Pixels:
         for frame, sigma in zip(mixed, peak * old.shape[2] * rng.uniform(0.01, 0.05), strict=True):
             cv2.GaussianBlur(frame, (0, 0), sigma + 0.1, frame)
     return mixed
+
+
+def _zoom(rng: Generator, frames: Pixels, share: Curve) -> Pixels:
+    size = frames.shape[2], frames.shape[1]
+    scales = 1 + share**2 * rng.uniform(0, 3)
+    views = [cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), 0, scale) for scale in scales]
+    zoomed = [cv2.warpAffine(frame, view, size) for frame, view in zip(frames, views, strict=True)]
+    return np.array(zoomed, np.uint8)
 
 
 def fade(rng: Generator, old: Pixels, new: Pixels) -> Pixels:
@@ -47,6 +57,8 @@ def fade(rng: Generator, old: Pixels, new: Pixels) -> Pixels:
 def wipe(rng: Generator, old: Pixels, new: Pixels) -> Pixels:
     """An edge, doors, an iris, a box, a clock hand or blinds; or a picture that slides."""
     share = _progress(rng, len(old))
+    if len(old) >= 10 and rng.random() < 0.15:
+        return _sting(rng, old, new)
     if rng.random() < 0.25:
         return _slide(rng, old, new, share)
     xs, ys = np.meshgrid(np.linspace(-1, 1, old.shape[2]), np.linspace(-1, 1, old.shape[1]))
@@ -61,6 +73,15 @@ def wipe(rng: Generator, old: Pixels, new: Pixels) -> Pixels:
     if softness < 0.05 and rng.random() < 0.25:
         frames[np.abs(passed) * softness < spread(rng, 0.01, 0.15)] = rng.integers(0, 256, 3)
     return frames
+
+
+def _sting(rng: Generator, old: Pixels, new: Pixels) -> Pixels:
+    """A channel's graphic sweeps over the old picture, and off the new one."""
+    card = graphic(rng, (old.shape[2], old.shape[1]))
+    cards = _zoom(rng, np.broadcast_to(card, old.shape), _progress(rng, len(old)))
+    half = len(old) // 2
+    on, off = (pick(rng, [wipe, wipe, dissolve]) for _ in range(2))
+    return np.concatenate([on(rng, old[:half], cards[:half]), off(rng, cards[half:], new[half:])])
 
 
 def _slide(rng: Generator, old: Pixels, new: Pixels, share: Curve) -> Pixels:

@@ -8,16 +8,20 @@ from numpy.random import Generator
 
 from detectors.frames import Pixels
 from detectors.shots import Kind, Transition
-from training.transitions.camera import Scene, choose_scene, film
+from training.transitions.camera import choose_scene, film
 from training.transitions.distractors import add_noise, brand, disturb_shot, held_frames
 from training.transitions.drawing import Size, pick, spread
 from training.transitions.effects import EFFECTS
 from training.transitions.material import Material
 
-_MENU: list[Kind] = [*["cut"] * 8, *["dissolve"] * 8, *["fade"] * 2, *["wipe"] * 2]
-_LENGTHS = {"dissolve": (3, 50), "fade": (6, 60), "wipe": (5, 40)}
-_SAME_SCENE = 0.15
-_LEAST_JUMP = 7
+_SHARES: dict[Kind, int] = {"cut": 8, "dissolve": 8, "fade": 2, "wipe": 3}
+_MENU = [kind for kind, share in _SHARES.items() for _ in range(share)]
+_LENGTHS = {"dissolve": (3, 64), "fade": (3, 70), "wipe": (5, 64)}
+_SAME_SCENE = 0.12
+_SAME_TAKE = 0.2
+_SPARE_FRAMES = 120
+_LONGEST_SOFT_CUT = 10
+_LEAST_JUMP, _LEAST_BLEND = 6, 12
 """Mean difference in grey levels. Two shots that are closer have no transition to be seen."""
 
 
@@ -31,18 +35,29 @@ def splice(rng: Generator, material: Material, size: Size, shots: int = 8) -> Re
     """Shots from `material`, joined by random transitions and beset with distractors."""
     kinds = [pick(rng, _MENU) for _ in range(shots - 1)]
     overlaps = [0, *(_length(rng, kind) for kind in kinds), 0]
-    graphics = 1 if rng.random() < 0.08 else 0.04
+    graphics = 1 if rng.random() < 0.14 else 0.04
+    style = pick(rng, [None, None, 0, 6]) if graphics == 1 else None
+    # Graphics and test signals often come with no noise or dressing.
+    clean = rng.random() < (0.6 if graphics == 1 else 0.05)
     parts: list[Pixels] = []
     transitions: list[Transition] = []
-    scene: Scene | None = None
+    scene = choose_scene(rng, material, graphics, style)
+    rest: Pixels = np.empty(0, np.uint8)
     for number, (lead_in, lead_out) in enumerate(pairwise(overlaps)):
         # Very short shots come only between cuts.
-        alone = int(spread(rng, 12 if lead_in or lead_out or not number else 5, 110))
+        alone = int(spread(rng, 12 if lead_in or lead_out or not number else 5, 120))
+        count = lead_in + alone + lead_out
         while True:
-            if scene is None or not scene.real or rng.random() > _SAME_SCENE:
-                scene = choose_scene(rng, material, graphics)
-            shot = disturb_shot(rng, film(rng, scene, material, lead_in + alone + lead_out, size))
-            if not parts or _differ(parts[-1][-1], shot[max(0, lead_in - 1)]):
+            if len(rest) < count:
+                if not scene.real or rng.random() > _SAME_SCENE:
+                    scene = choose_scene(rng, material, graphics, style)
+                jumps = scene.real and lead_out <= _LONGEST_SOFT_CUT and rng.random() < _SAME_TAKE
+                spare = _SPARE_FRAMES * jumps
+                rest = film(rng, scene, material, count + spare, size)
+            shot = disturb_shot(rng, rest[:count], scene.real)
+            # A jump cut or a soft cut leaves out a piece of one take.
+            rest = rest[count + rng.integers(20, 60) :]
+            if not parts or _differ(parts[-1][-1], shot[max(0, lead_in - 1)], lead_in):
                 break
         if parts:
             kind, first = kinds[number - 1], sum(map(len, parts)) - lead_in
@@ -50,18 +65,20 @@ def splice(rng: Generator, material: Material, size: Size, shots: int = 8) -> Re
             if lead_in:
                 parts[-1][-lead_in:] = EFFECTS[kind](rng, parts[-1][-lead_in:], shot[:lead_in])
         parts.append(shot[lead_in:])
-    return _broadcast(rng, Reel(np.concatenate(parts), transitions))
+    reel = Reel(np.concatenate(parts), transitions)
+    return reel if clean else _broadcast(rng, reel)
 
 
 def _length(rng: Generator, kind: Kind) -> int:
     if kind == "cut":
         return 0
     low, high = _LENGTHS[kind]
-    return round(pick(rng, [spread(rng, low, high), spread(rng, 8, 30)]))
+    return round(spread(rng, *pick(rng, [(low, high), (low, high), (8, 30), (20, high)])))
 
 
-def _differ(one: Pixels, other: Pixels) -> bool:
-    return bool(np.abs(one.astype(np.int16) - other).mean() > _LEAST_JUMP)
+def _differ(one: Pixels, other: Pixels, overlap: int) -> bool:
+    least = _LEAST_BLEND if overlap else _LEAST_JUMP
+    return bool(np.abs(one.astype(np.int16) - other).mean() > least)
 
 
 def _broadcast(rng: Generator, reel: Reel) -> Reel:
