@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from commands.options import archive_option
+from commands.options import archive_option, classic_option, encoder_option
 
 if TYPE_CHECKING:
     from catalog.archive import Archive
@@ -14,22 +14,30 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
 @archive_option
-@click.option("--classic", is_flag=True, help="Use the two papers' detectors alone: no download.")
+@classic_option
+@encoder_option
 @click.option(
     "--workers", type=click.IntRange(1), help="Files to analyse at once.  [default: one a core]"
 )
 def index(
-    paths: tuple[Path, ...], archive_folder: Path, classic: bool, workers: int | None
+    paths: tuple[Path, ...],
+    archive_folder: Path,
+    classic: bool,
+    encoder_folder: Path | None,
+    workers: int | None,
 ) -> None:
     """Index video files and folders. Unchanged files are skipped."""
     from catalog.archive import Archive
     from commands.progress import counted, say
+    from commands.settings import settings_for
     from indexer.batch import plan_batch
-    from indexer.settings import PARAMETERS_FOLDER, Settings
+    from indexer.rescoring import rescore
     from indexer.workers import usable_cores
 
     with Archive.open(archive_folder, create=True) as archive:
-        settings = Settings(archive.folder / PARAMETERS_FOLDER)
+        settings = settings_for(archive.folder, classic, encoder_folder, fall_back=True)
+        if rescored := rescore(archive, settings):
+            say(f"Scored {counted(rescored, 'video')} again with the new flood parameters.")
         plan = plan_batch(paths, archive, settings)
         for path, cause in plan.problems:
             say(cause, path, "red")

@@ -24,6 +24,10 @@ encoder_option = click.option(
     help="A folder that holds the picture encoder's files, in place of a download.",
 )
 
+classic_option = click.option(
+    "--classic", is_flag=True, help="Use the two papers' detectors alone, which need no download."
+)
+
 format_option = click.option(
     "--format",
     "format_name",

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import click
 
-from commands.options import archive_option, format_option
+from commands.options import archive_option, classic_option, encoder_option, format_option
 
 
 @click.command()
 @click.argument(
     "pictures", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
 )
-@click.option("--classic", is_flag=True, help="Use the two papers' detectors alone: no download.")
+@classic_option
+@encoder_option
 @click.option(
     "--masks",
     "masks_folder",
@@ -23,6 +24,7 @@ from commands.options import archive_option, format_option
 def score(
     pictures: tuple[Path, ...],
     classic: bool,
+    encoder_folder: Path | None,
     masks_folder: Path | None,
     format_name: str,
     archive_folder: Path,
@@ -30,14 +32,15 @@ def score(
     """Give still pictures' flood probability. Nothing is stored in the archive."""
     from catalog.text_table import text_table
     from commands.progress import progress_bar, say
+    from commands.settings import settings_for
     from indexer.models import Models
     from indexer.pictures import mask_png, read_picture
     from indexer.probing import UnreadableError
-    from indexer.settings import PARAMETERS_FOLDER, Settings
     from indexer.stills import score_still
+    from indexer.workers import usable_cores
 
     mask_paths = _mask_paths(pictures, masks_folder) if masks_folder else {}
-    models = Models.load(Settings(archive_folder / PARAMETERS_FOLDER))
+    models = Models.load(settings_for(archive_folder, classic, encoder_folder), usable_cores())
     records = []
     with progress_bar() as bar:
         for path in bar.track(pictures, description="Scoring"):
@@ -48,7 +51,7 @@ def score(
                 continue
             if masks_folder:
                 masks_folder.mkdir(parents=True, exist_ok=True)
-                mask_paths[path].write_bytes(mask_png(scored.mask))
+                mask_paths[path].write_bytes(mask_png(scored.mask()))
             records.append(
                 {"path": str(path), "flood": scored.flood, "evidence": asdict(scored.evidence)}
             )

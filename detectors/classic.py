@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from detectors.active_picture import Box, active_picture
-from detectors.frames import Mask, Pixels, Times
+from detectors.frames import Mask, Pixels, Times, resized
 from detectors.motion import Maps, camera_path
 from detectors.patch_score import (
     COLUMNS,
@@ -38,7 +38,7 @@ class Findings:
 def examine(
     frames: Pixels, times: Times, clear: Mask, patch_model: PatchModel, water_model: WaterModel
 ) -> Findings:
-    """A still picture is a run of one frame. `clear` marks the frames outside transitions."""
+    """`clear` marks the frames outside transitions."""
     counted = clear if clear.any() else ~clear
     active = active_picture(frames[counted])
     path = camera_path(frames, times)
@@ -56,6 +56,11 @@ def examine(
         patch_score=float(patch.curve[counted].mean()),
         water_share=float(water.masks[:, active.mask(ROWS, COLUMNS)].mean()),
     )
+
+
+def examine_still(picture: Pixels, patch_model: PatchModel, water_model: WaterModel) -> Findings:
+    """A picture of any size, as a shot of one frame."""
+    return examine(resized(picture)[None], np.zeros(1), np.ones(1, bool), patch_model, water_model)
 
 
 def _mask_starts(times: Times) -> list[int]:

@@ -28,7 +28,7 @@ def analyse(
         source=video.source,
         shots=shots,
         detectors=models.version,
-        encoder=None,
+        encoder=models.encoder.identity if models.encoder else None,
         notes=video.notes,
         damage=video.damage,
         cut_off=video.cut_off,

@@ -7,7 +7,7 @@ from pathlib import Path
 from catalog.archive import Archive, StoredFile
 from catalog.records import Analysis
 from indexer.finding import find_videos
-from indexer.settings import Settings
+from indexer.settings import Settings, pixels_part
 from indexer.workers import Failure, Report, analyse_in_workers
 
 
@@ -39,7 +39,7 @@ def plan_batch(paths: Iterable[Path], archive: Archive, settings: Settings) -> P
             note(error)
             continue
         job, stored = Job(path, status.st_size, status.st_mtime_ns), archive.stored_file(path)
-        if stored is None or not _is_current(stored, job, version):
+        if stored is None or not _is_current(stored, job, settings, version):
             plan.jobs.append(job)
         elif stored.cut_off and stored.error:
             plan.problems.append((path, stored.error))
@@ -50,9 +50,12 @@ def plan_batch(paths: Iterable[Path], archive: Archive, settings: Settings) -> P
     return plan
 
 
-def _is_current(stored: StoredFile, job: Job, version: str) -> bool:
+def _is_current(stored: StoredFile, job: Job, settings: Settings, version: str) -> bool:
     same_file = (stored.size, stored.mtime_ns) == (job.size, job.mtime_ns)
-    return stored.state == "indexed" and same_file and stored.detectors == version
+    same_detectors = pixels_part(stored.detectors or "") == pixels_part(version)
+    # A classic run leaves the encoder's results in place, and a full run fills them in.
+    complete = settings.encoder is None or stored.encoder == settings.encoder.identity
+    return stored.state == "indexed" and same_file and same_detectors and complete
 
 
 def run_batch(

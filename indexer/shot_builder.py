@@ -2,14 +2,15 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from statistics import fmean
 
 import numpy as np
 
-from catalog.records import Evidence, Shot, Span, WaterMask
+from catalog.records import Shot, Span, WaterMask
 from detectors.classic import Findings, examine
-from detectors.frames import HEIGHT, WIDTH, Pixels, Times
+from detectors.frames import HEIGHT, WIDTH, Pixels, Scores, Times
 from detectors.key_frames import best_frame, has_changed
-from detectors.masks.edges import follow_edges
+from detectors.masks import KeyFrame, MaskTracker
 from indexer.models import Models
 from indexer.passages import Passage
 from indexer.pictures import mask_png, thumbnail_jpeg
@@ -21,10 +22,10 @@ LONGEST_SPAN = 30.0
 @dataclass
 class _OpenSpan:
     start: float
-    end: float
     key_time: float
-    key: Pixels
     thumbnail: bytes
+    vector: Scores | None
+    end: float = 0.0
     patch_scores: list[float] = field(default_factory=list)
     water_shares: list[float] = field(default_factory=list)
 
@@ -35,8 +36,9 @@ class ShotBuilder:
         self._transition = transition
         self._times: list[Times] = []
         self._curves: list[Pixels] = []
-        self._spans: list[Span] = []
-        self._span: _OpenSpan | None = None
+        self._spans: list[_OpenSpan] = []
+        self._key: Pixels | None = None
+        self._tracker = MaskTracker(models.masks)
         self._masks: list[WaterMask] = []
         self._water_seconds = 0.0
         self._mask_evidence: Counter[str] = Counter()
@@ -46,51 +48,46 @@ class ShotBuilder:
         found = examine(passage.frames, passage.times, passage.clear, models.patch, models.water)
         self._times.append(passage.times)
         self._curves.append(np.rint(found.patch.curve * 255).astype(np.uint8))
-        span = self._span_for(passage, found)
+        index, key = best_frame(passage.frames, passage.clear, passage.candidates()), None
+        if self._needs_key_frame(passage, index, found):
+            still = passage.still(index)
+            vector, key = models.encode(still, found.active, index)
+            key_time, thumbnail = float(passage.times[index]), thumbnail_jpeg(still)
+            self._spans.append(_OpenSpan(float(passage.times[0]), key_time, thumbnail, vector))
+            self._key = passage.frames[index].copy()
+        span = self._spans[-1]
         span.end = passage.end
         span.patch_scores.append(found.patch_score)
         span.water_shares.append(found.water_share)
-        self._add_masks(passage, found)
+        self._add_masks(passage, found, key)
 
-    def _span_for(self, passage: Passage, found: Findings) -> _OpenSpan:
-        """The open span, or a new one if the picture has changed since its key frame."""
-        index = best_frame(passage.frames, passage.clear, passage.candidates())
-        frame, span = passage.frames[index], self._span
-        if span is not None:
-            changed = has_changed(span.key, span.patch_scores[0], frame, found.patch_score)
-            if not passage.clear.any() or not (changed or span.end - span.start >= LONGEST_SPAN):
-                return span
-            self._spans.append(self._closed(span))
-        start, thumbnail = float(passage.times[0]), thumbnail_jpeg(passage.still(index))
-        self._span = _OpenSpan(start, start, float(passage.times[index]), frame.copy(), thumbnail)
-        return self._span
+    def _needs_key_frame(self, passage: Passage, index: int, found: Findings) -> bool:
+        if self._key is None:
+            return True
+        span, frame = self._spans[-1], passage.frames[index]
+        changed = has_changed(self._key, span.patch_scores[0], frame, found.patch_score)
+        return bool(passage.clear.any()) and (changed or span.end - span.start >= LONGEST_SPAN)
+
+    def _add_masks(self, passage: Passage, found: Findings, key: KeyFrame | None) -> None:
+        area = found.active.mask(HEIGHT, WIDTH).mean()
+        starts = passage.times[found.mask_starts].tolist()
+        masks = self._tracker.masks(passage.frames, found, key)
+        for start, end, mask in zip(starts, [*starts[1:], passage.end], masks, strict=True):
+            if mask.any():
+                self._masks.append(WaterMask(start, end, mask_png(mask)))
+                self._water_seconds += (end - start) * mask.mean() / area
+                self._mask_evidence[self._tracker.evidence] += 1
 
     def _closed(self, span: _OpenSpan) -> Span:
-        evidence = Evidence(
-            float(np.mean(span.patch_scores)), float(np.mean(span.water_shares)), None
+        flood, evidence = self._models.judge(
+            span.vector, fmean(span.patch_scores), fmean(span.water_shares)
         )
-        flood = self._models.classic_flood.probability(evidence.patch_score, evidence.water_share)
         return Span(
-            span.start, span.end, span.key_time, float(flood), evidence, span.thumbnail, None
+            span.start, span.end, span.key_time, flood, evidence, span.thumbnail, span.vector
         )
-
-    def _add_masks(self, passage: Passage, found: Findings) -> None:
-        inside = found.active.mask(HEIGHT, WIDTH)
-        starts = passage.times[found.mask_starts].tolist()
-        for start, end, index, cells in zip(
-            starts, [*starts[1:], passage.end], found.mask_frames, found.water.masks, strict=True
-        ):
-            if cells.any():
-                mask = (
-                    follow_edges(cells.astype(np.float32), passage.frames[index]) > 0.5
-                ) & inside
-                self._masks.append(WaterMask(start, end, mask_png(mask)))
-                self._water_seconds += (end - start) * mask.sum() / inside.sum()
-                self._mask_evidence[found.water.evidence] += 1
 
     def finish(self) -> Shot:
-        assert self._span is not None
-        spans = [*self._spans, self._closed(self._span)]
+        spans = [self._closed(span) for span in self._spans]
         start, end = spans[0].start, spans[-1].end
         return Shot(
             start=start,

@@ -1,13 +1,13 @@
 """Scores a still picture, as a shot of one frame."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-
-import numpy as np
+from functools import partial
 
 from catalog.records import Evidence
-from detectors.classic import examine
-from detectors.frames import Mask, Pixels, resized
-from detectors.masks.edges import follow_edges
+from detectors.classic import examine_still
+from detectors.frames import Mask, Pixels
+from detectors.masks import still_mask
 from indexer.models import Models
 
 
@@ -15,15 +15,12 @@ from indexer.models import Models
 class StillScore:
     flood: float
     evidence: Evidence
-    mask: Mask
-    """At the picture's size."""
+    mask: Callable[[], Mask]
+    """Makes the water mask, at the picture's size."""
 
 
 def score_still(picture: Pixels, models: Models) -> StillScore:
-    found = examine(
-        resized(picture)[None], np.zeros(1), np.ones(1, bool), models.patch, models.water
-    )
-    flood = models.classic_flood.probability(found.patch_score, found.water_share)
-    water = follow_edges(found.water.masks[0].astype(np.float32), picture) > 0.5
-    evidence = Evidence(found.patch_score, found.water_share, None)
-    return StillScore(float(flood), evidence, water & found.active.mask(*water.shape))
+    found = examine_still(picture, models.patch, models.water)
+    vector, key = models.encode(picture, found.active)
+    flood, evidence = models.judge(vector, found.patch_score, found.water_share)
+    return StillScore(flood, evidence, partial(still_mask, models.masks, picture, found, key))

@@ -1,13 +1,14 @@
 """A labelled folder: what it holds, found by its layout."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from indexer.finding import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
 
-class TooLittleDataError(Exception):
-    """The folder lacks what a detector is fitted on. The message names what that is."""
+class TooLittleDataError(ValueError):
+    """The folder lacks what a detector is fitted on. The message says what that is."""
 
 
 @dataclass(frozen=True)
@@ -21,13 +22,21 @@ class Photo:
 @dataclass(frozen=True)
 class LabelledFolder:
     root: Path
+    left_out: frozenset[str] = frozenset()
+    """Photo sources and video subfolders to ignore."""
+    most_photos: int | None = None
+    """Takes no more than this many, evenly spread, from each source's class."""
 
     def photos(self) -> list[Photo]:
         """`photos/SOURCE/flood/*`, `photos/SOURCE/other/*` and `photos/SOURCE/masks/STEM.png`."""
         photos = []
-        for path in self._files("photos/*/*/*", PICTURE_SUFFIXES):
-            source, label = path.parent.parent, path.parent.name.lower()
-            if label in ("flood", "other"):
+        files = self._files("photos/*/*/*", PICTURE_SUFFIXES)
+        for folder, group in groupby(files, key=lambda path: path.parent):
+            source, label, paths = folder.parent, folder.name.lower(), list(group)
+            if label not in ("flood", "other") or source.name in self.left_out:
+                continue
+            count = min(len(paths), self.most_photos or len(paths))
+            for path in (paths[step * len(paths) // count] for step in range(count)):
                 mask = source / "masks" / f"{path.stem}.png"
                 known_mask = mask if label == "flood" and mask.exists() else None
                 photos.append(Photo(path, source.name, label == "flood", known_mask))
@@ -35,7 +44,7 @@ class LabelledFolder:
 
     def videos(self, subfolder: str) -> list[Path]:
         """The videos in `news`, `shots`, `texture/water` or `texture/other`."""
-        return self._files(f"{subfolder}/*", VIDEO_SUFFIXES)
+        return [] if subfolder in self.left_out else self._files(f"{subfolder}/*", VIDEO_SUFFIXES)
 
     def _files(self, pattern: str, suffixes: frozenset[str]) -> list[Path]:
         return sorted(
@@ -43,3 +52,7 @@ class LabelledFolder:
             for path in self.root.glob(pattern)
             if path.suffix.lower() in suffixes and not path.name.startswith(".")
         )
+
+
+def shows_flood(news_clip: Path) -> bool:
+    return news_clip.name.lower().startswith("flood")

@@ -10,7 +10,7 @@ from detectors.motion import camera_path
 from detectors.patch_score import COLUMNS, ROWS, block_features, block_ripple
 from indexer.decoding import read_small_frames
 from indexer.pictures import read_picture
-from training.folder import LabelledFolder
+from training.folder import LabelledFolder, shows_flood
 
 PASSAGE_SECONDS = 2
 
@@ -42,7 +42,6 @@ def photo_samples(data: LabelledFolder) -> list[Sample]:
 
 
 def clip_samples(data: LabelledFolder, subfolder: str) -> list[Sample]:
-    """A clip counts as flood if its name begins with "flood"."""
     samples = []
     for path in data.videos(subfolder):
         frames, times = read_small_frames(path)
@@ -51,7 +50,7 @@ def clip_samples(data: LabelledFolder, subfolder: str) -> list[Sample]:
             part, when = frames[passage_of_frame == passage], times[passage_of_frame == passage]
             ripple = block_ripple(part, when, camera_path(part, when))
             if ripple is not None:
-                flood = path.name.lower().startswith("flood")
+                flood = shows_flood(path)
                 features, active = block_features(part), active_picture(part)
                 samples.append(Sample(str(path), flood, features, active, ripple))
     return samples

@@ -41,7 +41,7 @@ def fit(data: LabelledFolder) -> PatchModel:
 def fit_stills(photos: list[Sample], cue_count: int = ENTROPY, position: bool = True) -> PatchModel:
     masked = [photo for photo in photos if photo.flood and photo.water is not None]
     if not masked or all(photo.flood for photo in photos):
-        raise TooLittleDataError("flood photos with masks, and other photos")
+        raise TooLittleDataError("it needs flood photos with masks, and other photos")
     flood, other = _blocks(masked, 0.75, 1), _blocks(photos, 0, 0.25)
     mean, deviation = flood[:, :3].mean(axis=0).tolist(), flood[:, :3].std(axis=0).tolist()
     non_centrality, height_scale = _position_prior(masked) if position else (0.0, 0.0)
