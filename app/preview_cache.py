@@ -1,16 +1,14 @@
 """Previews, cut on demand and kept up to a size."""
 
-import hashlib
 import os
 import threading
 import time
-import uuid
 from contextlib import suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 from catalog.videos import Video
-from indexer.previews import cut_preview
+from indexer.previews import cut_preview, file_name, whole_or_absent
 from indexer.probing import UnreadableError
 
 CAPACITY_BYTES = 2 * 1024**3
@@ -40,9 +38,8 @@ class PreviewCache:
 
     def preview(self, video: Video, start: float, end: float) -> Path:
         """An MP4 of the file as it was indexed. One that is cached plays while it is offline."""
-        identity = (os.fsencode(video.path), video.size, video.mtime_ns, start, end)
-        key = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
-        target = self._folder / f"{key}.mp4"
+        key = file_name(video.path, video.size, video.mtime_ns, start, end)
+        target = self._folder / key
         with self._locks_lock:
             lock = self._locks.setdefault(key, threading.Lock())
         with lock:
@@ -59,23 +56,18 @@ class PreviewCache:
         return target
 
     def _cut(self, video: Video, start: float, end: float, target: Path) -> None:
-        unfinished = self._folder / f"{uuid.uuid4().hex}.part"
         try:
-            self._folder.mkdir(exist_ok=True)
-            cut_preview(video.path, start, end, unfinished, seekable=not video.clock_breaks)
-            # The file may have been replaced during the cut.
-            if problem := source_problem(video):
-                raise PreviewUnavailableError(problem)
-            unfinished.replace(target)
+            with whole_or_absent(target) as unfinished:
+                cut_preview(video.path, start, end, unfinished, seekable=not video.clock_breaks)
+                # The file may have been replaced during the cut.
+                if problem := source_problem(video):
+                    raise PreviewUnavailableError(problem)
         except UnreadableError as error:
             message = f"The source file cannot be played: {error.cause}."
             raise PreviewUnavailableError(message) from error
         except OSError as error:
             message = f"The preview cannot be saved in {self._folder}: {error.strerror}."
             raise PreviewUnavailableError(message) from error
-        finally:
-            with suppress(OSError):
-                unfinished.unlink()
 
     def _trim(self, keep: Path) -> None:
         """Deletes the previews that were played longest ago, and what a killed server left."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, Select, func, select
 
 from catalog.review.editing import (
     ConflictError,
@@ -62,7 +62,7 @@ class Item:
 
 _in_list = list_items.c.list_id == lists.c.id
 _length = func.coalesce(func.sum(list_items.c.end - list_items.c.start), 0.0)
-_SUMMARIES = select(
+_SUMMARIES: Select[Any] = select(
     *lists.c["id", "name", "revision", "author", "updated"],
     select(func.count()).where(_in_list).scalar_subquery(),
     select(_length).where(_in_list).scalar_subquery(),

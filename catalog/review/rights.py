@@ -177,8 +177,8 @@ def rights_are(
         return right, found, (right.status == status) & same_file & current
 
     right, found, holds = touching()
-    candidate = video_id.in_(select(rights.c.video_id).filter_by(status=status).correlate(None))
-    candidate &= video_id.not_in(changed)
+    with_status = select(rights.c.video_id).filter_by(status=status).correlate(None)
+    candidate = video_id.in_(with_status) & video_id.not_in(changed)
     if status == "restricted":
         return candidate & found.where(holds).exists()
     following, others, _ = touching()

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from indexer.decoding import read_small_frames
-from indexer.previews import cut_preview
+from indexer.previews import cut_preview, proxy_path, write_proxy
 from indexer.probing import UnreadableError
 from training.encoding import write_video
 
@@ -55,9 +55,42 @@ def test_a_preview_after_a_jump_of_the_clock(tmp_path):
     joined.write_bytes(b"".join(part.read_bytes() for part in parts))
     cut_preview(joined, 2.4, 3, tmp_path / "preview", seekable=False)
     assert numbers_in(tmp_path / "preview")[0] == list(range(60, 75))
+    assert sound_of(tmp_path / "preview").std() == pytest.approx(0.14, abs=0.03)
 
 
 def test_a_preview_past_the_end_is_refused(tmp_path):
     source = write_video(tmp_path / "a.mp4", numbered(10))
     with pytest.raises(UnreadableError, match="no picture at 5"):
         cut_preview(source, 5, 6, tmp_path / "preview", seekable=True)
+
+
+def sound_of(path):
+    with av.open(str(path)) as preview:
+        return np.concatenate([part.to_ndarray()[0] for part in preview.decode(audio=0)])
+
+
+@pytest.mark.parametrize("name", ["h264.ts", "ffv1.mkv"])
+def test_a_proxy_holds_every_frame_at_its_time_with_sound(tmp_path, name):
+    source = write_video(tmp_path / name, numbered(200), **SOURCES[name])
+    write_proxy(source, target := proxy_path(tmp_path, source, 1, 2))
+    numbers, times = numbers_in(target)
+    assert numbers == list(range(200))
+    assert times == pytest.approx(np.arange(200) / 25)
+    assert len(sound_of(target)) / 48000 == pytest.approx(8, abs=0.08)
+    assert sound_of(target)[-48000:].std() == pytest.approx(0.14, abs=0.03)
+    assert list(target.parent.iterdir()) == [target] != [proxy_path(tmp_path, source, 1, 3)]
+
+
+def test_a_proxy_that_fails_leaves_nothing(tmp_path):
+    (tmp_path / "notes.mov").write_text("Running order")
+    with pytest.raises(UnreadableError):
+        write_proxy(tmp_path / "notes.mov", tmp_path / "proxies" / "a.mp4")
+    assert not list((tmp_path / "proxies").iterdir())
+
+
+def test_a_held_frame_fills_its_preview(tmp_path):
+    source = write_video(tmp_path / "held.mkv", numbered(3), ticks=[0, 1, 100])
+    cut_preview(source, 1, 3, tmp_path / "preview", seekable=True)
+    assert numbers_in(tmp_path / "preview")[0] == [1]
+    with av.open(str(tmp_path / "preview")) as preview:
+        assert preview.duration / av.time_base == pytest.approx(2)

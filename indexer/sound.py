@@ -1,0 +1,71 @@
+"""Reads a sound track on the picture's clock, as an unbroken run of samples."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.container import InputContainer
+from numpy.typing import NDArray
+
+from indexer.clock import Clock
+
+SAMPLE_RATE = 48000
+SEEK_LEAD = 2.0
+# Containers round their timestamps, so sound this near its place is left where it is.
+TOLERATED_SAMPLES = SAMPLE_RATE // 50
+
+Samples = NDArray[np.float32]
+
+
+def sound_between(
+    track: av.AudioStream, clock: Clock, start: float, end: float, seekable: bool
+) -> Iterator[av.AudioFrame]:
+    """Stereo from `start`, whose time is 0. Silence stands in for sound that is lost or broken.
+
+    `clock` is an unused one with the picture's origin. The sound may stop before `end`.
+    """
+    assert isinstance(track.container, InputContainer)
+    if seekable and start > SEEK_LEAD:
+        with suppress(av.FFmpegError):
+            track.container.seek(round((clock.origin + start - SEEK_LEAD) * av.time_base))
+    written = 0
+    for time, samples in _decoded(track.container, track, clock):
+        if time >= end:
+            return
+        late = round((time - start) * SAMPLE_RATE) - written
+        if written and abs(late) <= TOLERATED_SAMPLES:
+            late = 0
+        for first in range(0, late, SAMPLE_RATE):
+            silence = np.zeros((2, min(SAMPLE_RATE, late - first)), np.float32)
+            yield _frame(silence, written)
+            written += silence.shape[1]
+        kept = samples[:, max(0, -late) :]
+        kept = kept[:, : round(np.clip((end - start) * SAMPLE_RATE - written, 0, kept.shape[1]))]
+        if kept.size:
+            yield _frame(kept, written)
+            written += kept.shape[1]
+
+
+def _frame(samples: Samples, first: int) -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples), "fltp", "stereo")
+    frame.sample_rate, frame.time_base, frame.pts = SAMPLE_RATE, Fraction(1, SAMPLE_RATE), first
+    return frame
+
+
+def _decoded(
+    container: InputContainer, track: av.AudioStream, clock: Clock
+) -> Iterator[tuple[float, Samples]]:
+    # A resampler takes one kind of sound, and a broadcast changes between stereo and 5.1.
+    resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
+    with suppress(av.FFmpegError):
+        for packet in container.demux(track):
+            with suppress(av.FFmpegError):
+                for sound in packet.decode():
+                    time = clock.time_of(sound.time, sound.samples / sound.sample_rate)
+                    kind = (sound.format.name, sound.layout.name, sound.sample_rate)
+                    if kind not in resamplers:
+                        resamplers[kind] = av.AudioResampler("fltp", "stereo", SAMPLE_RATE)
+                    if parts := resamplers[kind].resample(sound):
+                        yield time, np.hstack([part.to_ndarray() for part in parts])
