@@ -6,9 +6,10 @@ from pathlib import Path
 import click
 
 from catalog.archive import Archive
-from catalog.exports import FORMATS
+from catalog.exports.selection import Selection
 from catalog.names import as_line
 from catalog.search import Matcher, QueryTooLongError, Search
+from commands.export import Delivery, deliver, export_options
 from commands.options import archive_option, encoder_option
 
 
@@ -25,15 +26,13 @@ def matcher_loader(encoder_folder: Path | None) -> Callable[[], Matcher]:
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(min=1), help="List only the best N.", metavar="N")
-@click.option(
-    "--format", "format_name", type=click.Choice(list(FORMATS)), default="table", show_default=True
-)
+@export_options("table")
 @archive_option
 @encoder_option
 def search(
     query: tuple[str, ...],
     limit: int | None,
-    format_name: str,
+    delivery: Delivery,
     archive_folder: Path,
     encoder_folder: Path | None,
 ) -> None:
@@ -49,7 +48,7 @@ def search(
             )
         except QueryTooLongError as error:
             raise click.UsageError(str(error)) from error
-    click.echo(FORMATS[format_name].write(results.clips).encode(), nl=False)
+        deliver(archive, Selection.of_search(results.clips, results.query.text), delivery)
     if not results.total:
         click.echo(f'No clips match "{as_line(results.query.text)}".', err=True)
     elif len(results.clips) < results.total:

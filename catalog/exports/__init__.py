@@ -1,0 +1,10 @@
+"""Writes a search or a list in each format that the commands, the pages and the API offer.
+
+`selection` says what is exported, `preparing` turns that into `events` or refuses it, and
+`formats` is the table of writers.
+"""
+
+from catalog.exports.formats import FORMATS
+from catalog.exports.records import rounded_down
+
+__all__ = ["FORMATS", "rounded_down"]

@@ -1,0 +1,44 @@
+"""What someone should know about an export that is not refused."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sqlalchemy import Connection
+
+from catalog.exports.events import Event, Export
+from catalog.exports.formats import Format
+from catalog.timeline import Timeline
+
+OFF_THE_GRID = 0.25
+"""Of a frame. Rounding to a container's clock moves a frame by far less."""
+
+
+def warnings_for(
+    connection: Connection, export: Export, chosen: Format, left_out: int
+) -> Iterator[str]:
+    events = export.events
+    if left_out:
+        yield f"Left out for not being at {export.options.fps} fps: {left_out:,}."
+    found = {
+        "Rights are restricted": [event for event in events if event.about.rights == "restricted"],
+        "The file has changed since the range was marked": [
+            event for event in events if event.pick.file_changed
+        ],
+    }
+    if chosen.for_editing:
+        found |= {
+            "The source's timecode jumps, so a suite that counts on from the file's first frame "
+            "shows other labels": [event for event in events if event.stretch.first],
+            "The frame rate varies, so times are rounded to the nearest frame of the nominal "
+            "rate": [event for event in events if _rate_varies(connection, event)],
+        }
+    for warning, affected in found.items():
+        if affected:
+            more = len({event.pick.rank for event in affected}) - 1
+            yield f"{warning}: {affected[0].name}{f' and {more:,} more' if more else ''}."
+
+
+def _rate_varies(connection: Connection, event: Event) -> bool:
+    times = Timeline(connection, event.video.id, event.start, event.end).frames()[0]
+    frames = times * float(event.rate)
+    return bool(np.any(np.abs(frames - np.round(frames)) > OFF_THE_GRID))

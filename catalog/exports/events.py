@@ -1,0 +1,149 @@
+"""What every format is written from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from catalog.exports.options import Options
+from catalog.exports.paths import SuitePath
+from catalog.exports.selection import Pick
+from catalog.names import as_line
+from catalog.timecode import Stretch
+from catalog.videos import Video
+
+USUAL_SOUND = (1, 2)
+RECORD_START = "01:00:00:00"
+
+
+class Way(NamedTuple):
+    """A change of one option that gets past a refusal."""
+
+    label: str
+    option: str
+    value: str
+
+
+class RefusedError(Exception):
+    """The format cannot hold these clips exactly, or they cannot be cut."""
+
+    def __init__(self, reason: str, ways: Sequence[Way] = ()) -> None:
+        super().__init__(reason)
+        self.ways = ways
+
+
+@dataclass(frozen=True)
+class About:
+    """What people know of a picked range, handles included."""
+
+    title: str | None
+    broadcast: str | None
+    rights: str
+    """cleared, restricted or unknown."""
+    holder: str | None
+    expiry: date | None
+    why_unknown: str | None
+    notes: list[str]
+
+    @property
+    def rights_in_words(self) -> str:
+        holder = f"; holder: {self.holder}" if self.holder else ""
+        expiry = f"; expiry: {self.expiry}" if self.expiry else ""
+        why = f" ({self.why_unknown})" if self.why_unknown else ""
+        return f"{self.rights}{why}{holder}{expiry}"
+
+
+@dataclass(frozen=True)
+class Event:
+    """A picked range with its handles, or the piece of it between two breaks in the timecode."""
+
+    number: int
+    """From 1."""
+    pick: Pick
+    start: float
+    end: float
+    path: SuitePath
+    about: About
+
+    @property
+    def video(self) -> Video:
+        return self.pick.video
+
+    @property
+    def rate(self) -> Fraction:
+        assert self.video.rate is not None
+        return self.video.rate
+
+    @property
+    def first(self) -> int:
+        """Frames from the start of the file, at its nominal rate."""
+        return round(self.start * self.rate)
+
+    @property
+    def frames(self) -> int:
+        return max(1, round(self.end * self.rate) - self.first)
+
+    @property
+    def file_frames(self) -> int:
+        return max(self.first + self.frames, round((self.video.duration or 0) * self.rate))
+
+    @property
+    def stretch(self) -> Stretch:
+        return self.video.timecode.stretch_of(self.video.timecode.frame_at(self.start))
+
+    @property
+    def origin(self) -> int:
+        """The file's first frame, in frames since midnight by this event's timecode."""
+        return self.stretch.timecode.first_frame % self.stretch.timecode.frames_a_day
+
+    @property
+    def timecode_in(self) -> str:
+        return self.video.timecode.at(self.start)
+
+    @property
+    def timecode_out(self) -> str:
+        return self.video.timecode.out_at(self.end)
+
+    @property
+    def name(self) -> str:
+        """For a message."""
+        return f"clip {self.pick.rank} ({as_line(self.video.path.name)} at {self.timecode_in})"
+
+
+Cutter = Callable[["Export", Event, Path], None]
+"""Cuts an event into a file. It is handed in, because the catalog decodes nothing."""
+
+
+@dataclass(frozen=True)
+class Export:
+    name: str
+    """Of the list, or the search's words."""
+    events: list[Event]
+    options: Options
+    reels: Mapping[int, str]
+    """By video id. The same in every part of a long export."""
+    cut: Cutter
+    scratch: Path
+    """A folder with room for a cut clip."""
+    stills: Mapping[int, bytes] = field(default_factory=dict)
+    """A JPEG by event number, for formats that show one."""
+    warnings: Sequence[str] = ()
+
+    @property
+    def qualifiers(self) -> list[str]:
+        """What tells the files of one export apart."""
+        fps, part = self.options.fps, self.options.part
+        return [*([f"{fps}fps"] if fps else []), *([f"part{part}"] if part else [])]
+
+    @property
+    def title(self) -> str:
+        return " ".join([self.name, *self.qualifiers])
+
+    def reel(self, event: Event) -> str:
+        return self.reels[event.video.id]
+
+    def sound(self, event: Event) -> tuple[int, ...]:
+        """The channels that an edit list gives this event."""
+        return USUAL_SOUND if self.options.sound is None else self.options.sound

@@ -1,0 +1,85 @@
+"""The one table of export formats."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import IO
+
+from catalog.exports import ale, bundle, edl, final_cut, records
+from catalog.exports.contact_sheet import write_contact_sheet
+from catalog.exports.events import Export
+from catalog.exports.otio import write_otio
+from catalog.exports.pbcore import write_pbcore
+
+XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+EDIT, SHARE = "For the edit suite", "For people and programs"
+
+
+@dataclass(frozen=True)
+class Format:
+    label: str
+    purpose: str
+    group: str
+    suffix: str
+    media_type: str
+    write: Callable[[Export, IO[bytes]], None]
+    check: Callable[[Export], None] | None = None
+    """Raises RefusedError."""
+    most_events: int | None = 10_000
+    longest_reel: int = 255
+    plain_reels: bool = False
+    may_be_empty: bool = False
+    binary: bool = False
+    has_stills: bool = False
+    file_prefix: bytes = b""
+
+    @property
+    def for_editing(self) -> bool:
+        """Such a format has sound tracks, and counts whole frames."""
+        return self.group == EDIT
+
+
+FORMATS = {
+    "xml": Format(
+        "Final Cut 7 XML", "Premiere Pro, DaVinci Resolve", EDIT, "xml", "application/xml",
+        final_cut.write_final_cut, final_cut.check_final_cut,
+    ),
+    "edl": Format(
+        "CMX 3600 EDL", "Any edit suite", EDIT, "edl", "text/plain", edl.write_edl, edl.check_edl,
+        most_events=edl.MOST_EVENTS, longest_reel=edl.LONGEST_REEL, plain_reels=True,
+    ),
+    "ale": Format(
+        "Avid ALE", "A Media Composer bin", EDIT, "ale", "text/plain", ale.write_ale, ale.check_ale,
+        longest_reel=ale.LONGEST_TAPE,
+    ),
+    "otio": Format(
+        "OpenTimelineIO", "Any mix of frame rates", EDIT, "otio", "application/json", write_otio,
+    ),
+    "clips": Format(
+        "Cut clips", "ProRes with sound, in a ZIP", EDIT, "zip", "application/zip",
+        bundle.write_bundle, bundle.check_bundle, most_events=bundle.MOST_CLIPS, binary=True,
+    ),
+    "sheet": Format(
+        "Contact sheet", "Pictures to print or send", SHARE, "html", "text/html",
+        write_contact_sheet, most_events=2000, has_stills=True,
+    ),
+    "xlsx": Format(
+        "XLSX", "Excel", SHARE, "xlsx", XLSX_TYPE, records.write_xlsx,
+        may_be_empty=True, binary=True,
+    ),
+    # Without a byte order mark, Excel reads a CSV in the computer's own code page.
+    "csv": Format(
+        "CSV", "Any spreadsheet", SHARE, "csv", "text/csv", records.write_csv,
+        most_events=None, may_be_empty=True, file_prefix="\ufeff".encode(),
+    ),
+    "pbcore": Format(
+        "PBCore", "Another catalogue", SHARE, "pbcore.xml", "application/xml", write_pbcore,
+    ),
+    "json": Format(
+        "JSON", "Scripts", SHARE, "json", "application/json", records.write_json,
+        most_events=None, may_be_empty=True,
+    ),
+    "table": Format(
+        "Text", "A line a clip", SHARE, "txt", "text/plain", records.write_table,
+        most_events=None, may_be_empty=True,
+    ),
+}  # fmt: skip

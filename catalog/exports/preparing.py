@@ -1,0 +1,132 @@
+"""Turns a selection into the events of one format, or refuses it before a byte is written."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from catalog.description import description_of
+from catalog.exports.cautions import warnings_for
+from catalog.exports.events import About, Cutter, Event, Export, RefusedError, Way
+from catalog.exports.formats import Format
+from catalog.exports.options import Options, rate_name
+from catalog.exports.paths import in_suite
+from catalog.exports.reels import reel_names
+from catalog.exports.selection import Pick, Selection
+from catalog.names import as_line
+from catalog.review.notes import notes_of
+from catalog.review.ranges import Excerpt
+from catalog.review.rights import rights_of
+from catalog.timeline import StoredSpan, Timeline, thumbnail
+
+MOST_PARTS_OFFERED = 12
+
+
+def prepare(
+    connection: Connection,
+    selection: Selection,
+    chosen: Format,
+    options: Options,
+    cut: Cutter,
+    scratch: Path,
+) -> Export:
+    """Raises RefusedError."""
+    picks = [
+        pick for pick in selection.picks if options.fps in (None, rate_name(pick.video.rate or 0))
+    ]
+    if not picks and not chosen.may_be_empty:
+        at_rate = f" at {options.fps} fps" if options.fps else ""
+        raise RefusedError(f"There are no clips{at_rate} to export")
+    events = list(_events(connection, picks, options))
+    videos = (pick.video for pick in selection.picks) if not chosen.may_be_empty else ()
+    reels = reel_names(videos, chosen.longest_reel, chosen.plain_reels)
+    events = _part(events, chosen, options.part)
+    export = Export(selection.title, events, options, reels, cut, scratch)
+    if chosen.check:
+        chosen.check(export)
+    stills = {event.number: _still(connection, event) for event in events if chosen.has_stills}
+    left_out = len(selection.picks) - len(picks)
+    warnings = list(warnings_for(connection, export, chosen, left_out))
+    return replace(export, stills=stills, warnings=warnings)
+
+
+def _events(connection: Connection, picks: Sequence[Pick], options: Options) -> Iterator[Event]:
+    ranges = [_with_handles(pick, options.handles) for pick in picks]
+    descriptions = description_of(connection, {pick.video.id for pick in picks})
+    paths = {pick.video.path for pick in picks}
+    mapped = {path: in_suite(path, options.maps) for path in paths}
+    number = 0
+    known = zip(
+        picks, ranges, rights_of(connection, ranges), notes_of(connection, ranges), strict=True
+    )
+    for pick, whole, rights, notes in known:
+        described = descriptions[pick.video.id]
+        about = About(
+            title=described.title,
+            broadcast=described.as_texts()["broadcast"],
+            rights=rights.status,
+            holder=rights.holder or None,
+            expiry=rights.expires,
+            why_unknown=rights.reason,
+            notes=[text for text in (pick.note, *(note.text for note in notes)) if text],
+        )
+        for start, end in _between_breaks(whole):
+            number += 1
+            yield Event(number, pick, start, end, mapped[pick.video.path], about)
+
+
+def _with_handles(pick: Pick, seconds: float) -> Excerpt:
+    """Whole frames at each end, as far as the file goes, and never less than one frame in all."""
+    video = pick.video
+    if not video.rate or not video.duration or pick.start >= pick.end:
+        raise RefusedError(
+            f"Clip {pick.rank} ({as_line(video.path.name)}) is no longer within its video, "
+            "which has changed. Trim or remove it"
+        )
+    handle = float(round(seconds * video.rate) / video.rate)
+    start, end = max(0.0, pick.start - handle), min(video.duration, pick.end + handle)
+    if round(start * video.rate) == round(end * video.rate):
+        end = float((round(start * video.rate) + 1) / video.rate)
+    return Excerpt(video, start, end)
+
+
+def _between_breaks(whole: Excerpt) -> Iterator[tuple[float, float]]:
+    timecode = whole.video.timecode
+    first, after = timecode.frame_at(whole.start), timecode.frame_at(whole.end)
+    breaks = sorted({each.first for each in timecode.stretches if first < each.first < after})
+    return pairwise([whole.start, *(float(frame / timecode.rate) for frame in breaks), whole.end])
+
+
+def _part(events: list[Event], chosen: Format, part: int | None) -> list[Event]:
+    size = chosen.most_events or max(1, len(events))
+    parts = max(1, math.ceil(len(events) / size))
+    if part is None and parts > 1:
+        ways = [
+            Way(f"Events {first + 1:,} to {min(first + size, len(events)):,}", "part", str(number))
+            for number, first in enumerate(range(0, len(events), size)[:MOST_PARTS_OFFERED], 1)
+        ]
+        raise RefusedError(
+            f"{chosen.label}: one file holds at most {size:,} events, and this export has "
+            f"{len(events):,}. Export it in {parts:,} parts",
+            ways,
+        )
+    if (part or 1) > parts:
+        raise RefusedError(f"There is no part {part}: the last is part {parts}")
+    return events[((part or 1) - 1) * size :][:size]
+
+
+def _still(connection: Connection, event: Event) -> bytes:
+    """The key frame that matched, or else the likeliest flood, from within the event if any is."""
+    pick = event.pick
+
+    def fitness(span: StoredSpan) -> tuple[bool, bool, bool, float]:
+        matched = pick.match is not None and span.span == pick.match.span
+        within = event.start <= span.key_time < event.end
+        return within, matched, pick.start <= span.key_time < pick.end, span.flood
+
+    spans = Timeline(connection, event.video.id, event.start, event.end).spans()
+    jpeg = spans and thumbnail(connection, event.video.id, max(spans, key=fitness).span)
+    return jpeg or b""

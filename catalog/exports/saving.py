@@ -1,0 +1,41 @@
+"""Puts an export on disk whole or not at all, and never in place of footage."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from sqlalchemy import select
+
+from catalog.archive import Archive
+from catalog.exports.events import RefusedError
+from catalog.exports.formats import Format
+from catalog.names import as_line
+from catalog.tables import videos
+
+
+def check_target(archive: Archive, target: Path, chosen: Format) -> None:
+    """Only a file with the format's own suffix is replaced, which also spares unindexed footage."""
+    names = {os.fsencode(path) for path in (target.absolute(), target.resolve())}
+    with archive.reading() as connection:
+        if connection.scalar(select(videos.c.id).where(videos.c.path.in_(names)).limit(1)):
+            raise RefusedError(f"{as_line(target)} is source footage, which is never written to")
+    suffix = "." + chosen.suffix.rpartition(".")[2]
+    replaceable = target.is_file() and not target.is_symlink() and target.suffix.lower() == suffix
+    if os.path.lexists(target) and not replaceable:
+        raise RefusedError(f"{as_line(target)} exists, and only a plain {suffix} file is replaced")
+
+
+@contextmanager
+def whole_file(target: Path) -> Iterator[IO[bytes]]:
+    draft = target.with_name(f".floodreel-{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as out:
+            yield out
+            out.flush()
+            os.fsync(out.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
