@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from catalog.archive import Archive
 from catalog.exports.selection import Selection
 from catalog.names import as_line
-from catalog.search import Matcher, QueryTooLongError, Search
+from catalog.search import Embedder, Matcher, Search, SearchError, SearchRequest
+from catalog.search.filters import FILTERS, SORTS
 from commands.export import Delivery, deliver, export_options
 from commands.options import archive_option, encoder_option
 
@@ -23,35 +25,89 @@ def matcher_loader(encoder_folder: Path | None) -> Callable[[], Matcher]:
     return load
 
 
-@click.command()
-@click.argument("query", nargs=-1, required=True)
-@click.option("--limit", type=click.IntRange(min=1), help="List only the best N.", metavar="N")
+def embedder_loader(encoder_folder: Path | None) -> Callable[[], Embedder]:
+    def load() -> Embedder:
+        from indexer.examples import ExampleEmbedder
+
+        return ExampleEmbedder(encoder_folder)
+
+    return load
+
+
+def filter_options(command: Callable[..., None]) -> Callable[..., None]:
+    for each in reversed(FILTERS.values()):
+        metavar = "|".join(each.choices) or each.kind.upper()
+        option = click.option("--" + each.name.replace("_", "-"), metavar=metavar, help=each.help)
+        command = option(command)
+    return command
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("query", nargs=-1)
+@click.option("--limit", type=click.IntRange(min=1), help="List only the first N.", metavar="N")
+@click.option(
+    "--like",
+    "example",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="PICTURE",
+    help="Clips that look like this picture.",
+)
+@filter_options
+@click.option("--sort", type=click.Choice(list(SORTS)), default="rank", show_default=True)
 @export_options("table")
 @archive_option
 @encoder_option
 def search(
     query: tuple[str, ...],
     limit: int | None,
+    example: Path | None,
     delivery: Delivery,
     archive_folder: Path,
     encoder_folder: Path | None,
+    **params: Any,
 ) -> None:
     """List the clips that match QUERY, best first.
 
-    A flood word, in any major language, uses the flood detector. Other words are matched with the
-    pictures, and "flood at night" uses both. Put -- before a query that starts with a dash.
+    A flood word, in any major language, uses the flood detector. A year is a date. A known name or
+    a "quoted phrase" is looked for in titles, places, notes and captions, and the rest in the
+    pictures as well. All parts must match, and -word must not:
+
+    floodreel search flood Dresden 2002 -aerial --rights cleared
     """
-    with Archive.open(archive_folder) as archive:
-        try:
-            results = Search(archive, matcher_loader(encoder_folder)).find(
-                " ".join(query), 0, limit
-            )
-        except QueryTooLongError as error:
-            raise click.UsageError(str(error)) from error
-        deliver(archive, Selection.of_search(results.clips, results.query.text), delivery)
+    if query == ("-h",):
+        click.echo(click.get_current_context().get_help())
+        return
+    for word in query:
+        # Only words with one dash get this far on purpose.
+        if word.startswith("--") and word[2:3].isalpha():
+            raise click.NoSuchOption(word)
+    if not (query or example or any(params[name] for name in FILTERS)):
+        raise click.UsageError("give a QUERY, a filter or --like")
+    try:
+        request = SearchRequest.from_params({"q": " ".join(query), **params})
+        with Archive.open(archive_folder) as archive:
+            engine = Search(archive, matcher_loader(encoder_folder), embedder_loader(encoder_folder))
+            if example:
+                like = _like(engine, example)
+                request = SearchRequest.from_params({**request.params, "like": like})
+            results = engine.find(request, 0, limit)
+            deliver(archive, Selection.of_search(results.clips, results.query.text), delivery)
+    except SearchError as error:
+        raise click.UsageError(str(error)) from error
+    if len(results.query.parts) > 1:
+        click.echo(f"Read as {as_line(results.query.reading)}.", err=True)
     if not results.total:
-        click.echo(f'No clips match "{as_line(results.query.text)}".', err=True)
+        asked = f' "{as_line(request.text)}"' if request.text else ""
+        click.echo(f"No clips match{asked}{' with these filters' * bool(request.filters)}.", err=True)
     elif len(results.clips) < results.total:
-        click.echo(f"The best {len(results.clips):,} of {results.total:,} clips.", err=True)
+        which = "best" if request.sort == "rank" else request.sort
+        click.echo(f"The {which} {len(results.clips):,} of {results.total:,} clips.", err=True)
     for note in results.notes:
         click.echo(note, err=True)
+
+
+def _like(engine: Search, example: Path) -> str:
+    from indexer.examples import read_example
+
+    with example.open("rb") as file:
+        return engine.like_picture(read_example(file, example))

@@ -1,0 +1,37 @@
+"""Words that say little by themselves, as folded text."""
+
+import re
+
+from catalog.flood_words import FILLER
+
+GERMAN = frozenset("der die das dem den des ein eine einem und im am vom zum zur mit ist".split())
+PLACE_PREPOSITIONS = frozenset("in near bei nahe".split())
+LINKING = (
+    GERMAN
+    | PLACE_PREPOSITIONS
+    | frozenset(
+        "at on by to for from with over under into during after is are was were s "
+        "von auf aus uber unter nach du au aux en dans sur et y del con di da e no na em van op".split()
+    )
+)
+# What pictures are asked to show. A catalogue that capitalises one has not made it a name.
+SCENERY = frozenset(
+    """night day dawn dusk morning evening sunset dark winter summer spring autumn
+    aerial drone air view close up wide interior exterior studio map interview news weather
+    water river valley lake sea coast beach mountain forest field farm city town village
+    street road bridge dam house home building church school station airport park
+    rain snow storm wind wave fire wildfire smoke mud damage rescue evacuation
+    helicopter boat ship car truck train plane people crowd child children man woman
+    police soldier firefighter sandbag dog cattle red white black blue green brown
+    nacht tag abend luftaufnahme luftaufnahmen luftbild wasser fluss strasse brucke stadt dorf
+    haus regen schnee sturm feuer brand waldbrand rettung hubschrauber boot auto sandsacke
+    nuit noche notte""".split()
+)
+
+
+def is_linking(word: str) -> bool:
+    return word in LINKING or bool(re.fullmatch(FILLER, word))
+
+
+def is_everyday(word: str) -> bool:
+    return is_linking(word) or word in SCENERY or word.removesuffix("s") in SCENERY
