@@ -4,7 +4,7 @@ import hashlib
 import math
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
@@ -21,17 +21,20 @@ TICK = Fraction(1, 90000)
 # Frequent key frames and no reordering keep frame steps and reverse play quick.
 PREVIEW = {"preset": "ultrafast", "crf": "23", "g": "25"}
 PROXY = {"preset": "veryfast", "crf": "26", "g": "25", "bf": "0"}
+FRAMES_A_REPORT = 25
+
+Progress = Callable[[float], None]
 
 
 def cut_preview(path: Path, start: float, end: float, target: Path, seekable: bool) -> None:
     """Writes H.264 and AAC whose time 0 is `start`. Raises UnreadableError."""
-    _encode(path, start, end, target, seekable, PREVIEW, threads=0)
+    _encode(path, start, end, target, seekable, PREVIEW, 0, lambda share: None)
 
 
-def write_proxy(path: Path, target: Path) -> None:
+def write_proxy(path: Path, target: Path, on_progress: Progress = lambda share: None) -> None:
     """The whole video as one preview, on one thread. Raises UnreadableError and OSError."""
     with whole_or_absent(target) as unfinished:
-        _encode(path, 0, math.inf, unfinished, False, PROXY, threads=1)
+        _encode(path, 0, math.inf, unfinished, False, PROXY, 1, on_progress)
 
 
 def proxy_path(archive_folder: Path, path: Path, size: int | None, mtime_ns: int | None) -> Path:
@@ -40,7 +43,9 @@ def proxy_path(archive_folder: Path, path: Path, size: int | None, mtime_ns: int
 
 
 def file_name(path: Path, *state: object) -> str:
-    return hashlib.sha256(repr((os.fsencode(path), *state)).encode()).hexdigest()[:32] + ".mp4"
+    """All that was made from one path shares the part before the hyphen."""
+    parts = (os.fsencode(path), repr(state).encode())
+    return "-".join(hashlib.sha256(part).hexdigest()[:20] for part in parts) + ".mp4"
 
 
 @contextmanager
@@ -64,6 +69,7 @@ def _encode(
     seekable: bool,
     options: dict[str, str],
     threads: int,
+    on_progress: Progress,
 ) -> None:
     with VideoFile(path) as unplayed:
         clock = unplayed.clock
@@ -92,13 +98,15 @@ def _encode(
                 output.mux(aac.encode(part))
 
         packets: list[av.Packet[av.VideoStream]] = []
-        for frame in frames:
+        for number, frame in enumerate(frames):
             shown = av.VideoFrame.from_ndarray(video.view.render(frame.coded, width, height))
             shown.pts, shown.time_base = max(0, round((frame.time - start) / TICK)), TICK
             packets += picture.encode(shown)
             output.mux(packets[:-1])
             del packets[:-1]
             add_sound(frame.time - start)
+            if number % FRAMES_A_REPORT == 0:
+                on_progress(video.progress)
         packets += picture.encode(None)
         # Only its own duration says how long the last frame is held, as on a variable-rate file.
         length = min(end, video.end) - start

@@ -17,12 +17,26 @@ SEEK_LEAD = 2.0
 TOLERATED_SAMPLES = SAMPLE_RATE // 50
 
 Samples = NDArray[np.float32]
+Layout = str | av.AudioLayout
 
 
 def sound_between(
     track: av.AudioStream, clock: Clock, start: float, end: float, seekable: bool
 ) -> Iterator[av.AudioFrame]:
-    """Stereo from `start`, whose time is 0. Silence stands in for sound that is lost or broken.
+    """Stereo frames for an encoder, whose time 0 is `start`."""
+    written = 0
+    for samples in samples_between(track, clock, start, end, seekable, "stereo"):
+        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples), "fltp", "stereo")
+        frame.sample_rate, frame.time_base = SAMPLE_RATE, Fraction(1, SAMPLE_RATE)
+        frame.pts = written
+        written += frame.samples
+        yield frame
+
+
+def samples_between(
+    track: av.AudioStream, clock: Clock, start: float, end: float, seekable: bool, layout: Layout
+) -> Iterator[Samples]:
+    """Arrays of (channels, samples). Silence stands in for sound that is lost or broken.
 
     `clock` is an unused one with the picture's origin. The sound may stop before `end`.
     """
@@ -31,31 +45,25 @@ def sound_between(
         with suppress(av.FFmpegError):
             track.container.seek(round((clock.origin + start - SEEK_LEAD) * av.time_base))
     written = 0
-    for time, samples in _decoded(track.container, track, clock):
+    for time, samples in _decoded(track.container, track, clock, layout):
         if time >= end:
             return
         late = round((time - start) * SAMPLE_RATE) - written
         if written and abs(late) <= TOLERATED_SAMPLES:
             late = 0
         for first in range(0, late, SAMPLE_RATE):
-            silence = np.zeros((2, min(SAMPLE_RATE, late - first)), np.float32)
-            yield _frame(silence, written)
+            silence = np.zeros((len(samples), min(SAMPLE_RATE, late - first)), np.float32)
+            yield silence
             written += silence.shape[1]
         kept = samples[:, max(0, -late) :]
         kept = kept[:, : round(np.clip((end - start) * SAMPLE_RATE - written, 0, kept.shape[1]))]
         if kept.size:
-            yield _frame(kept, written)
+            yield kept
             written += kept.shape[1]
 
 
-def _frame(samples: Samples, first: int) -> av.AudioFrame:
-    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples), "fltp", "stereo")
-    frame.sample_rate, frame.time_base, frame.pts = SAMPLE_RATE, Fraction(1, SAMPLE_RATE), first
-    return frame
-
-
 def _decoded(
-    container: InputContainer, track: av.AudioStream, clock: Clock
+    container: InputContainer, track: av.AudioStream, clock: Clock, layout: Layout
 ) -> Iterator[tuple[float, Samples]]:
     # A resampler takes one kind of sound, and a broadcast changes between stereo and 5.1.
     resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
@@ -66,6 +74,8 @@ def _decoded(
                     time = clock.time_of(sound.time, sound.samples / sound.sample_rate)
                     kind = (sound.format.name, sound.layout.name, sound.sample_rate)
                     if kind not in resamplers:
-                        resamplers[kind] = av.AudioResampler("fltp", "stereo", SAMPLE_RATE)
+                        # Packed, because PyAV misreads planar sound of eight channels or more.
+                        resamplers[kind] = av.AudioResampler("flt", layout, SAMPLE_RATE)
                     if parts := resamplers[kind].resample(sound):
-                        yield time, np.hstack([part.to_ndarray() for part in parts])
+                        rows = [part.to_ndarray().reshape(part.samples, -1) for part in parts]
+                        yield time, np.vstack(rows).T
