@@ -15,6 +15,9 @@ from detectors.water.window import LENGTH, MIN_LENGTH, Window
 MIN_CHANGE = 0.3  # grey levels from one sample to the next
 MIN_CONTRAST = 0.6  # grey levels from one pixel to the next
 MIN_BRIGHTNESS = 20
+# In one picture, what is smooth and bright all the way from the top edge is taken for sky.
+SKY_CONTRAST = 3
+SKY_BRIGHTNESS = 140
 FROZEN = 0.1  # grey levels from one sample to the next, in the busiest cell
 LOST = 0.6  # change in the cells' brightness at each step, as a share of their spread
 
@@ -34,6 +37,8 @@ class Activity:
     """Each cell's mean absolute change at each step, (n - 1, ROWS, COLUMNS)."""
     moving: Mask
     """Cells that change enough, and stay in view long enough, to show ripples."""
+    inert: Mask
+    """Cells that are black, or stand still as filmed."""
     frozen: bool
     lost: bool
     """The samples do not show the same things, as in a pan too fast to follow."""
@@ -43,15 +48,17 @@ def activity(window: Window) -> Activity:
     middle = len(window.planes) // 2
     change = _step_changes(window.planes)
     typical = change.sum(axis=0) / np.maximum(window.seen - 1, 1)
+    inert = block_means(window.picture) < MIN_BRIGHTNESS
     if window.compensated:
         # A banner stands still as filmed, and only seems to move once the pan is taken out.
         as_filmed = _step_changes(window.unaligned[middle - 2 : middle + 2]).mean(axis=0)
-        typical = np.where(as_filmed < 0.3 * typical, 0, np.minimum(typical, as_filmed))
-    lit = block_means(window.picture) >= MIN_BRIGHTNESS
-    moving = (typical >= MIN_CHANGE) & lit & (window.seen >= MIN_LENGTH)
+        typical = np.where(as_filmed < 0.3 * typical, 0, typical)
+        inert |= as_filmed < MIN_CHANGE
+    moving = (typical >= MIN_CHANGE) & ~inert & (window.seen >= MIN_LENGTH)
     coarse = block_means(window.planes[middle - 2 : middle + 2])
     upheaval = np.median(np.abs(np.diff(coarse, axis=0)).mean(axis=(1, 2))) / (coarse.std() + 1)
-    return Activity(change, moving, bool(change.mean(axis=0).max() < FROZEN), bool(upheaval > LOST))
+    frozen = bool(change.mean(axis=0).max() < FROZEN)
+    return Activity(change, moving, inert, frozen, bool(upheaval > LOST))
 
 
 def _step_changes(planes: Pixels) -> Floats:
@@ -106,7 +113,7 @@ def _motion_cues(window: Window, residual: Floats, change: Floats) -> Floats:
 
 
 def texture_features(picture: Pixels) -> tuple[Floats, Mask]:
-    """For a single picture: its grain, and the cells that are neither flat nor black.
+    """For a single picture: its grain, and the cells that are not flat, black or sky.
 
     Measures are also given relative to the rest of the picture. Patterns of the picture itself
     are left out: a forest learns from them where a photo came from, rather than what it shows.
@@ -122,9 +129,12 @@ def texture_features(picture: Pixels) -> tuple[Floats, Mask]:
     patches = patch_means(cues)
     lightness = (brightness - np.median(brightness)) / (brightness.std() + 5)
     relative = [patches - np.median(patches, axis=(0, 1)), lightness, np.abs(lightness)]
-    row = np.indices(brightness.shape, np.float32)[0]  # all that tells sky from calm water
+    row = np.indices(brightness.shape, np.float32)[0]
     features = np.dstack([_at_three_scales(cues), *relative, row])
-    return features, (fine[0] + fine[1] >= MIN_CONTRAST) & (brightness >= MIN_BRIGHTNESS)
+    contrast = fine[0] + fine[1]
+    skylike = (contrast < SKY_CONTRAST) & (brightness > SKY_BRIGHTNESS) & (lightness > 0)
+    sky = np.logical_and.accumulate(skylike, axis=0)
+    return features, (contrast >= MIN_CONTRAST) & (brightness >= MIN_BRIGHTNESS) & ~sky
 
 
 def _gradients(planes: Floats) -> tuple[Floats, Floats]:

@@ -114,7 +114,7 @@ class WaterModel:
             return probability
         features = ripple_features(window, active.change)
         probability[active.moving] = self.ripple.probability(features[active.moving])
-        return fill_from_nearest(probability, known=window.seen >= MIN_LENGTH)
+        return fill_from_nearest(probability, known=window.seen >= MIN_LENGTH) * ~active.inert
 
     def _by_texture(self, window: Window) -> Scores:
         features, textured = texture_features(window.picture)

@@ -2,6 +2,8 @@ from functools import cache
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from detectors.fitted import locate
 from detectors.frames import HEIGHT, WIDTH
@@ -88,12 +90,25 @@ def test_noise_on_a_wall_is_not_water(level, noise):
     assert not detect(grain.clip(0).astype(np.uint8).repeat(3, axis=3)).masks.any()
 
 
-def test_black_bars_beside_water_stay_dry():
-    frames = drawn(scenes.flood).copy()
-    frames[:, :, :8] = 0
+@pytest.mark.parametrize(("pan", "found"), [(0, 0.9), (4, 0.5)])
+def test_black_bars_beside_water_stay_dry(pan, found):
+    """A fast pan sweeps a bar over the window, which hides the ripples near it."""
+    frames = panned(drawn(scenes.flood), pan)
+    frames[:, :, :8] = frames[:, :, -8:] = 0
     masks = detect(frames, appearance=0.9).masks
-    assert masks[:, 7:, 1:].all()
-    assert not masks[:, :, 0].any()
+    assert masks[:, 7:, 1:-1].mean() > found
+    assert not masks[:, :, [0, -1]].any()
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.integers(0, 2**32), st.integers(1, 50), st.sampled_from([0, 0.017, 0.1, 2]))
+def test_any_jumble_of_frames_and_times_gives_probabilities(seed, count, interval):
+    rng = np.random.default_rng(seed)
+    frames = panned(drawn(scenes.flood)[:count], rng.integers(12))
+    frames[rng.random(count) < 0.2] = rng.integers(0, 256, (HEIGHT, WIDTH, 3))
+    frames[rng.random(count) < 0.1] = 0
+    probability = detect(frames, np.cumsum(rng.exponential(interval, count))).probability
+    assert ((probability > 0) & (probability < 1)).all()
 
 
 def test_the_evidence_says_why_only_texture_was_used():
@@ -105,8 +120,15 @@ def test_the_evidence_says_why_only_texture_was_used():
 
 
 def test_texture_alone_prefers_the_flood_to_the_village():
-    probability = detect(drawn(scenes.flood)[:1]).probability
-    assert probability[FLOOD].mean() > probability[LAND].mean() + 0.1
+    water = detect(drawn(scenes.flood)[:1])
+    assert water.probability[FLOOD].mean() > water.probability[LAND].mean() + 0.2
+    assert not water.masks[LAND].any()
+
+
+@pytest.mark.parametrize("count", [1, 30])
+@pytest.mark.parametrize("scene", [scenes.studio, scenes.street, scenes.hills])
+def test_still_and_frozen_dry_scenes_have_next_to_no_water(scene, count):
+    assert detect(drawn(scene)[[0] * count]).masks.mean() < 0.05
 
 
 def test_appearance_is_added_in_log_odds():
