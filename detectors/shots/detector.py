@@ -16,6 +16,7 @@ from detectors.shots.windows import Window
 # batches. The first block must outlast the reach of the cues and of the network together.
 BLOCK = 56
 FITTED_RATE = 28
+SLOWEST_RATE, FASTEST_RATE = 5, 120
 LONGEST_SECONDS = 5
 
 
@@ -35,6 +36,8 @@ class ShotDetector:
 
     def __init__(self, model: ShotModel, rate: float) -> None:
         self._model = model
+        # Some files state absurd rates, and the memory used grows with the rate.
+        rate = min(max(rate, SLOWEST_RATE), FASTEST_RATE)
         # The network knows about 25 frames a second, so faster video is thinned for it.
         self._stride = max(1, round(rate / FITTED_RATE))
         self._waiting: list[Pixels] = []
