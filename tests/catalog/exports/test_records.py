@@ -6,15 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from catalog.exports import FORMATS
+from catalog.exports.selection import Selection
 from catalog.search import Search
 from tests.catalog.analyses import no_matcher, store
+from tests.catalog.exports.exporting import exported
 
 ODD = Path('/news/caf\udce9, "Köln"\n\x1b[2J.mp4')
 
 
 def export(archive, name):
-    return FORMATS[name].write(Search(archive, no_matcher).find("flood").clips).encode().decode()
+    clips = Search(archive, no_matcher).find("flood").clips
+    return exported(archive, name, Selection.of_search(clips, "flood"))
 
 
 def csv_rows(archive):
@@ -27,6 +29,8 @@ def test_json_has_times_timecodes_and_evidence(archive):
     assert json.loads(export(archive, "json")) == [
         {
             "rank": 1,
+            "event": 1,
+            "video_id": 1,
             "path": str(ODD),
             "start": 2.002,
             "end": 4.004,
@@ -39,6 +43,9 @@ def test_json_has_times_timecodes_and_evidence(archive):
             "tier": "flood",
             "classic": True,
             "evidence": {"flood": 0.75, "picture": None, "patch_score": 0.25, "water_share": 0.375},
+            **dict.fromkeys(["title", "broadcast", "rights_holder", "rights_expiry"]),
+            "rights": "unknown",
+            "notes": [],
         }
     ]
 

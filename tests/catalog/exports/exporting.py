@@ -1,0 +1,43 @@
+"""Exports chosen ranges of stored videos."""
+
+import io
+from pathlib import Path
+
+from catalog.exports import FORMATS
+from catalog.exports.options import Options
+from catalog.exports.preparing import prepare
+from catalog.exports.selection import Pick, Selection
+from catalog.tables import videos
+from catalog.videos import list_videos
+from indexer.cutting import cut_event
+from tests.catalog.analyses import store
+
+HOSTILE = '=HYPERLINK("x")\t<b>&amp;]]>\r\n002  BL V C\n\x1b[2J\x0b\x85\u2028Köln 洪水 _x1080_'
+
+
+def stored(archive, path, *shots, breaks=(), **options):
+    """By default one shot of 20 seconds."""
+    path = Path(path)
+    store(archive, path, *shots or [[0.9] * 10], **options)
+    with archive.writing() as connection:
+        this = videos.update().where(videos.c.path == bytes(path))
+        connection.execute(this.values(timecode_breaks=list(breaks)))
+        return next(video for video in list_videos(connection) if video.path == path)
+
+
+def frames(video, first, after):
+    return video, float(first / video.rate), float(after / video.rate)
+
+
+def prepared(archive, name, ranges, title="Dresden", **options):
+    if not isinstance(ranges, Selection):
+        ranges = Selection(title, [Pick(rank, *each) for rank, each in enumerate(ranges, 1)])
+    with archive.reading() as connection:
+        chosen, read = FORMATS[name], Options.read(**options)
+        return prepare(connection, ranges, chosen, read, cut_event, archive.folder)
+
+
+def exported(archive, name, ranges, **options):
+    out = io.BytesIO()
+    FORMATS[name].write(prepared(archive, name, ranges, **options), out)
+    return out.getvalue() if FORMATS[name].binary else out.getvalue().decode()
