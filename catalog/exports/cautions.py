@@ -6,7 +6,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from catalog.exports.events import Event, Export
-from catalog.exports.formats import Format
+from catalog.exports.formats import FORMATS, Format
 from catalog.timeline import Timeline
 
 OFF_THE_GRID = 0.25
@@ -19,6 +19,8 @@ def warnings_for(
     events = export.events
     if left_out:
         yield f"Left out for not being at {export.options.fps} fps: {left_out:,}."
+    if chosen is FORMATS["xml"] and len(rates := {event.rate for event in events}) > 1:
+        yield f"The clips have {len(rates)} frame rates, and each gets a sequence of its own."
     found = {
         "Rights are restricted": [event for event in events if event.about.rights == "restricted"],
         "The file has changed since the range was marked": [

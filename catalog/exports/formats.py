@@ -40,7 +40,7 @@ class Format:
 
 FORMATS = {
     "xml": Format(
-        "Final Cut 7 XML", "Premiere Pro, DaVinci Resolve", EDIT, "xml", "application/xml",
+        "Final Cut 7 XML", "Premiere Pro, Resolve", EDIT, "xml", "application/xml",
         final_cut.write_final_cut, final_cut.check_final_cut,
     ),
     "edl": Format(

@@ -24,7 +24,7 @@ def check_timecodes(export: Export, kind: str) -> None:
             for name, rate, count in counted
             if rate in SMPTE_RATES
         ]
-        reason = f"{kind} has one frame rate, and these clips have {len(rates)}: {listed}"
+        reason = f"{kind} has one frame rate, and these clips differ: {listed}"
         raise RefusedError(reason, [*ways, XML])
     for event in export.events:
         if event.rate not in SMPTE_RATES:

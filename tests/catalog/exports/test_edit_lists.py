@@ -161,6 +161,7 @@ def test_mixed_rates_are_exact_or_refused_with_a_way_out(archive, name):
         clips = picture_clips(name, exported(archive, name, picks))
         assert ranges(clips) == [(7, 11), (30, 1), (101, 107)]
         assert [clip.duration().rate for clip in clips] == pytest.approx([25, 25, float(NTSC)])
+        assert len(prepared(archive, name, picks).warnings) == (name == "xml")
         return
     with pytest.raises(RefusedError, match=r"2 at 25 fps, 1 at 29\.97 fps") as refusal:
         exported(archive, name, picks)
