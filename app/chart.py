@@ -1,4 +1,4 @@
-"""The score curve, as SVG paths in a box that is WIDTH by HEIGHT."""
+"""The score curve, as SVG paths in a box that is WIDTH by HEIGHT, and the filmstrip above it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from catalog.timeline import StoredSpan
 
 WIDTH, HEIGHT = 1000, 100
 MOST_CUTS_DRAWN = 100
+PICTURES_IN_A_STRIP = 11
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,29 @@ def draw_chart(
     spans: Sequence[StoredSpan],
 ) -> Chart:
     edges = np.linspace(start, end, WIDTH + 1)
-    span_starts = np.array([span.start for span in spans])
-    floods = np.array([span.flood for span in spans])
     cuts = [after.start for before, after in pairwise(spans) if after.shot != before.shot]
     drawn = cuts if len(cuts) <= MOST_CUTS_DRAWN else []
     return Chart(
         patch_score=_steps(column_peaks(edges, frame_times, curve / 255)),
-        flood=_steps(column_peaks(edges, span_starts, floods)),
+        flood=draw_floods(start, end, spans),
         cuts="".join(f"M{(cut - start) / (end - start) * WIDTH:.1f} 0V{HEIGHT}" for cut in drawn),
     )
+
+
+def draw_floods(start: float, end: float, spans: Sequence[StoredSpan]) -> str:
+    return _steps(flood_peaks(start, end, spans))
+
+
+def flood_peaks(start: float, end: float, spans: Sequence[StoredSpan]) -> NDArray[np.float64]:
+    starts, floods = np.array([(span.start, span.flood) for span in spans]).T
+    return column_peaks(np.linspace(start, end, WIDTH + 1), starts, floods)
+
+
+def filmstrip(start: float, end: float, spans: Sequence[StoredSpan]) -> list[int]:
+    """The span in the middle of each of the strip's equal cells."""
+    middles = np.linspace(start, end, 2 * PICTURES_IN_A_STRIP + 1)[1::2]
+    after = np.searchsorted([span.start for span in spans], middles, "right")
+    return [spans[max(0, index - 1)].span for index in after]
 
 
 def column_peaks(

@@ -1,125 +1,163 @@
-"""The player's page, and the media and data that it loads. Media is found by id, never by path."""
+"""A video's page, the pieces of it that are fetched again, and its media, which is found by id."""
 
-import base64
 import math
-from dataclasses import asdict
+from bisect import bisect_right
+from typing import Any
 
-import numpy as np
-from flask import Blueprint, Response, abort, jsonify, render_template, request, send_file, url_for
-from numpy.typing import NDArray
+from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
+from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
-from app.chart import draw_chart
-from app.display import percent, tier
-from app.preview_cache import source_problem
+from app.chart import draw_chart, draw_floods, filmstrip
+from app.paging import Page
+from app.preview_cache import CHANGED, PreviewUnavailableError, source_problem
+from app.review.cards import card_reviews
+from app.review.frames import LONGEST_PART, PART_SECONDS, proxy_of
+from app.review.requested import NUMBER, excerpt, indexed_video
+from app.review.verdicts import requested_topic
 from app.services import services
 from catalog import timeline
-from catalog.timeline import StoredSpan, Timeline
-from catalog.videos import Video, find_video
+from catalog.description import description_of
+from catalog.review.lists import find_item, find_list
+from catalog.review.notes import Note, notes_over
+from catalog.review.ranges import SLACK, Excerpt, overlap
+from catalog.review.rights import Right, rights_over
+from catalog.search.request import SearchRequest
+from catalog.timeline import Timeline
+from catalog.videos import Video
 
-NUMBER = f"int(max={2**31 - 1})"
 blueprint = Blueprint("player", __name__, url_prefix=f"/videos/<{NUMBER}:video_id>")
 
-PART_SECONDS = 15
-"""A longer clip plays as consecutive parts, so that it starts as soon as a short one."""
-LONGEST_PART = PART_SECONDS + 1
-MOST_KEY_FRAMES = 48
+SHOTS_A_PAGE = 24
+LEAST_ROOM = 3.0
+"""Seconds shown either side of a clip, to trim outwards into."""
+
+Context = dict[str, Any]
 
 
-def _video(connection: Connection, video_id: int) -> Video:
-    video = find_video(connection, video_id)
-    if video is None:
-        abort(404, "the archive has no such video")
-    if not video.shots:
-        abort(404, f"this video has not been indexed: {video.error or 'it is pending'}")
-    return video
+def _whole(connection: Connection, video: Video) -> Timeline:
+    return Timeline(connection, video.id, 0, math.inf)
 
 
-def _requested_range(video: Video, longest: float = math.inf) -> tuple[float, float]:
-    duration = video.duration or 0.0
-    try:
-        start = float(request.args.get("start", 0))
-        end = min(float(request.args.get("end", duration)), duration)
-    except ValueError:
-        abort(400, "start and end are seconds from the first frame")
-    if not 0 <= start < end:
-        abort(400, f"start and end must be in order, within the video's {duration:.2f} seconds")
-    if end - start > longest:
-        abort(400, f"a part is at most {longest} seconds long")
-    return start, end
+def _timeline(connection: Connection, view: Excerpt) -> Context:
+    shown = Timeline(connection, view.video.id, view.start, view.end)
+    spans = shown.spans()
+    chart = draw_chart(view.start, view.end, *shown.frames(), spans)
+    return {"view": view, "chart": chart, "filmstrip": filmstrip(view.start, view.end, spans)}
 
 
-def part_edges(start: float, end: float, frame_times: NDArray[np.float64]) -> list[float]:
-    """Even parts that meet where a frame begins, unless one frame is held for long there."""
-    even = np.linspace(start, end, math.ceil((end - start) / PART_SECONDS) + 1)[1:-1]
-    showing = frame_times[np.searchsorted(frame_times, even, "right") - 1]
-    snapped = np.where(abs(even - showing) < LONGEST_PART - PART_SECONDS, showing, even)
-    return [start, *snapped.tolist(), end]
+def _shots(connection: Connection, video: Video, paging: Page) -> Context:
+    paging = Page(min(paging.number, paging.last(video.shots)), paging.size)
+    return {"shots": _whole(connection, video).shots(paging.offset, paging.size), "paging": paging}
+
+
+def _review(connection: Connection, marked: Excerpt) -> Context:
+    video = marked.video
+    entries: list[Right | Note] = [
+        *rights_over(connection, video, 0, math.inf).rights,
+        *notes_over(connection, video, 0, math.inf),
+    ]
+    return {
+        "review": card_reviews([marked], requested_topic())[0],
+        "entries_here": [entry for entry in entries if overlap(entry, marked)],
+        "entries_elsewhere": [entry for entry in entries if not overlap(entry, marked)],
+    }
+
+
+def _list_item(connection: Connection, video: Video) -> Context:
+    """The item that is being trimmed, if the page was opened from a list."""
+    list_id, item_id = (request.args.get(name, 0, type=int) for name in ("list", "item"))
+    if not (0 < list_id < 2**31 and 0 < item_id < 2**31):
+        return {}
+    item = find_item(connection, list_id, item_id)
+    return {"list": find_list(connection, list_id), "item": item} if item.video == video else {}
 
 
 @blueprint.get("")
 def page(video_id: int) -> str:
     with services().archive.reading() as connection:
-        video = _video(connection, video_id)
-        start, end = _requested_range(video)
-        shown = Timeline(connection, video_id, start, end)
-        spans, frames = shown.spans(), shown.frames()
-        floods = Timeline(connection, video_id, 0, math.inf).flood_clips()
-    likeliest = sorted(spans, key=lambda span: -span.flood)[:MOST_KEY_FRAMES]
-    return render_template(
-        "player.html",
-        video=video,
-        start=start,
-        end=end,
-        edges=part_edges(start, end, frames[0]),
-        chart=draw_chart(start, end, *frames, spans),
-        best=likeliest[0],
-        key_frames=sorted(likeliest, key=lambda span: span.start),
-        span_count=len(spans),
-        floods=floods,
-        problem=source_problem(video),
-        rank=request.args.get("rank", 0, type=int),
-        total=request.args.get("of", 0, type=int),
-    )
+        video, start, end = excerpt(connection, video_id)
+        assert video.duration is not None
+        start, end = timeline.on_frames(connection, video_id, start, end)
+        room = max(LEAST_ROOM, (end - start) / 4)
+        view = Excerpt(video, max(0, start - room), min(end + room, video.duration))
+        whole = _whole(connection, video)
+        shot_starts, spans = whole.shot_starts(), whole.spans()
+        first_shot = max(0, bisect_right(shot_starts, start + SLACK) - 1)
+        return render_template(
+            "player.html",
+            video=video,
+            description=description_of(connection, [video_id])[video_id],
+            shot_starts=shot_starts,
+            floods=draw_floods(0, video.duration, spans),
+            opening=next((span for span in spans if span.end > start + SLACK), spans[-1]),
+            problem=_problem(video),
+            part_seconds=PART_SECONDS,
+            search=SearchRequest.from_params(request.args).params,
+            rank=request.args.get("rank", 0, type=int),
+            total=request.args.get("of", 0, type=int),
+            **_timeline(connection, view),
+            **_shots(connection, video, Page(first_shot // SHOTS_A_PAGE + 1, SHOTS_A_PAGE)),
+            **_review(connection, Excerpt(video, start, end)),
+            **_list_item(connection, video),
+        )
 
 
-@blueprint.get("/part")
-def part(video_id: int) -> Response:
-    """All that the player shows beside one preview. Timecodes are worked out only here."""
+def _problem(video: Video) -> str | None:
+    problem = source_problem(video)
+    return problem if problem == CHANGED or not proxy_of(video) else None
+
+
+@blueprint.get("/timeline")
+def timeline_piece(video_id: int) -> str:
     with services().archive.reading() as connection:
-        video = _video(connection, video_id)
-        start, end = _requested_range(video, LONGEST_PART)
-        shown = Timeline(connection, video_id, start, end)
-        spans, masks, times = shown.spans(), shown.masks(), shown.frames()[0].tolist()
-    return jsonify(
-        preview=url_for(".preview", video_id=video_id, start=start, end=end),
-        frames=[{"start": time, "timecode": video.timecode.at(time)} for time in times],
-        spans=[_span_for_display(span) for span in spans],
-        masks=[
-            {"start": mask.start, "end": mask.end, "png": base64.b64encode(mask.png).decode()}
-            for mask in masks
-        ],
-    )
+        view = excerpt(connection, video_id)
+        context = _timeline(connection, view)
+    return render_template("review/timeline.html", video=view.video, **context)
 
 
-def _span_for_display(span: StoredSpan) -> dict[str, object]:
-    scores = {"flood": span.flood, **asdict(span.evidence)}
-    return {
-        "span": span.span,
-        "start": span.start,
-        "tier": tier(span.flood),
-        "scores": {
-            name: {"value": value, "text": percent(value)} for name, value in scores.items()
-        },
-        "mask_evidence": span.mask_evidence,
-    }
+@blueprint.get("/shots")
+def shots_piece(video_id: int) -> str:
+    with services().archive.reading() as connection:
+        video = indexed_video(connection, video_id)
+        context = _shots(connection, video, Page.requested(SHOTS_A_PAGE))
+    return render_template("review/shots.html", video=video, **context)
+
+
+@blueprint.get("/review")
+def review_piece(video_id: int) -> str:
+    with services().archive.reading() as connection:
+        marked = excerpt(connection, video_id)
+        context = _review(connection, marked)
+    return render_template("review/marked.html", video=marked.video, **context)
+
+
+@blueprint.get("/after/<int(min=1, max=1000000000):rank>")
+def next_result(video_id: int, rank: int) -> ResponseReturnValue:
+    """The clip after this one, which has its rank if a verdict has taken this one away."""
+    search = SearchRequest.from_params(request.args)
+    with services().archive.reading() as connection:
+        watched = excerpt(connection, video_id)
+    there = services().search.find(search, rank - 1, 1).clips
+    still_there = any(clip.video.id == video_id and overlap(clip, watched) for clip in there)
+    return redirect(url_for("results.at_rank", rank=rank + still_there, **search.params))  # type: ignore[arg-type]
 
 
 @blueprint.get("/preview.mp4")
 def preview(video_id: int) -> Response:
     with services().archive.reading() as connection:
-        video = _video(connection, video_id)
-    file = services().previews.preview(video, *_requested_range(video, LONGEST_PART))
+        wanted = excerpt(connection, video_id, LONGEST_PART)
+    file = services().previews.preview(*wanted)
+    return send_file(file, "video/mp4", etag=file.stem)
+
+
+@blueprint.get("/proxy.mp4")
+def proxy(video_id: int) -> Response:
+    with services().archive.reading() as connection:
+        video = indexed_video(connection, video_id)
+    file = proxy_of(video) or abort(404, "this video has no proxy; `index --proxies` makes one")
+    if source_problem(video) == CHANGED:
+        raise PreviewUnavailableError(CHANGED)
     return send_file(file, "video/mp4", etag=file.stem)
 
 

@@ -1,15 +1,20 @@
 """Reads what is known about a time range of one video."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, Table, select
+from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from catalog import packing
 from catalog.clips import Run
 from catalog.records import Evidence, WaterMask
 from catalog.tables import clips, curves, masks, shots, spans, thumbnails
+from catalog.videos import Video
+
+NEARBY = 0.001
+TYPED_TIMECODE = re.compile(r"(\d\d?)[:;. ]?(\d\d)[:;. ]?(\d\d)(?:[:;. ]?(\d\d))?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,18 @@ class StoredSpan:
     evidence: Evidence
     mask_evidence: str | None
     """Its shot's."""
+
+
+@dataclass(frozen=True)
+class StoredShot:
+    shot: int
+    start: float
+    end: float
+    transition: str | None
+    flood: float
+    water_share: float
+    span: int
+    """Its likeliest to be a flood, whose key frame stands for it."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +71,18 @@ class Timeline:
             for row in self.connection.execute(found.order_by(spans.c.span))
         ]
 
+    def shot_starts(self) -> list[float]:
+        found = select(shots.c.start).where(self._overlaps(shots)).order_by(shots.c.shot)
+        return list(self.connection.scalars(found))
+
+    def shots(self, offset: int, limit: int) -> list[StoredShot]:
+        its_spans = (spans.c.video_id == shots.c.video_id) & (spans.c.shot == shots.c.shot)
+        best = select(spans.c.span).where(its_spans).order_by(spans.c.flood.desc(), spans.c.span)
+        columns = shots.c["shot", "start", "end", "transition", "flood", "water_share"]
+        found = select(*columns, best.limit(1).scalar_subquery()).where(self._overlaps(shots))
+        rows = self.connection.execute(found.order_by(shots.c.shot).offset(offset).limit(limit))
+        return [StoredShot(*row) for row in rows]
+
     def flood_clips(self) -> list[Run]:
         found = select(clips).where(self._overlaps(clips)).order_by(clips.c.span)
         return [Run(*row) for row in self.connection.execute(found)]
@@ -64,19 +93,53 @@ class Timeline:
 
     def frames(self) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
         """The time and patch score of each frame on screen; the first may begin before `start`."""
-        found = select(curves).join(shots).where(self._overlaps(shots)).order_by(curves.c.shot)
-        rows = self.connection.execute(found).all()
+        edges, scores = self.frame_edges()
+        return edges[:-1], scores
+
+    def frame_edges(self) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
+        """The same, with one more time: the last frame's end."""
+        found = select(curves, shots.c.end).join(shots).where(self._overlaps(shots))
+        rows = self.connection.execute(found.order_by(curves.c.shot)).all()
         if not rows:
             return np.zeros(0), np.zeros(0, np.uint8)
         times = np.concatenate([packing.unpack_times(row.times) for row in rows])
         scores = np.concatenate([packing.unpack_scores(row.scores) for row in rows])
         rounding = 1 / packing.MICROSECONDS
         after_first, end = np.searchsorted(times, [self.start + rounding, self.end - rounding])
-        shown = slice(max(0, after_first - 1), max(after_first, end))
-        return times[shown], scores[shown]
+        first, end = max(0, after_first - 1), max(after_first, end)
+        return np.append(times, rows[-1].end)[first : end + 1], scores[first:end]
+
+
+def on_frames(connection: Connection, video_id: int, start: float, end: float) -> list[float]:
+    """The range with each end moved to the nearest edge of a frame. It keeps at least one."""
+    first = Timeline(connection, video_id, start, start + NEARBY).frame_edges()[0]
+    last = Timeline(connection, video_id, end - NEARBY, end).frame_edges()[0]
+    moved = [float(edges[abs(edges - at).argmin()]) for edges, at in ((first, start), (last, end))]
+    return moved if moved[1] - moved[0] > NEARBY else first[:2].tolist()
+
+
+def moment_of(video: Video, typed: str) -> float | None:
+    """When the first frame with this timecode begins. Separators and the frames may be left out."""
+    fields = TYPED_TIMECODE.fullmatch(typed.strip())
+    if fields is None:
+        return None
+    label = ":".join(field.zfill(2) for field in fields.groups("00"))
+    tape = video.timecode
+    for _, timecode in tape.stretches:
+        frame = (timecode.frame_of(label) - timecode.first_frame) % timecode.frames_a_day
+        seconds = float(frame / tape.rate)
+        # Another stretch may be the one that holds that frame.
+        if seconds < (video.duration or 0) - NEARBY and tape.at(seconds).replace(";", ":") == label:
+            return seconds
+    return None
 
 
 def thumbnail(connection: Connection, video_id: int, span: int) -> bytes | None:
     wanted = (thumbnails.c.video_id == video_id) & (thumbnails.c.span == span)
     jpeg: bytes | None = connection.scalar(select(thumbnails.c.jpeg).where(wanted))
     return jpeg
+
+
+def span_at(connection: Connection, video_id: int, seconds: float) -> int | None:
+    begun = (spans.c.video_id == video_id) & (spans.c.start <= seconds)
+    return connection.scalar(select(func.max(spans.c.span)).where(begun))

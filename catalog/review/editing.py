@@ -53,15 +53,24 @@ def insert(connection: Connection, table: Table, author: str | None, **values: A
     return connection.execute(added.returning(table)).one()
 
 
+def _noun(table: Table) -> str:
+    return table.name.removesuffix("s").replace("_", " ")
+
+
+def known_row(connection: Connection, table: Table, row_id: int, lock: bool = False) -> Row[Any]:
+    found = select(table).where(table.c.id == row_id)
+    row = connection.execute(found.with_for_update() if lock else found).first()
+    if row is None:
+        raise MissingError(f"there is no such {_noun(table)}; it may have been deleted")
+    return row
+
+
 def locked_row(connection: Connection, table: Table, row_id: int, was: Fields) -> Row[Any]:
     """The row, if the fields in `was` still have the values that its editor saw.
 
     Comparing field by field lets one person trim a clip while another writes its note.
     """
-    row = connection.execute(select(table).where(table.c.id == row_id).with_for_update()).first()
-    noun = table.name.removesuffix("s").replace("_", " ")
-    if row is None:
-        raise MissingError(f"there is no such {noun}; it may have been deleted")
+    row, noun = known_row(connection, table, row_id, lock=True), _noun(table)
     if stale := [name for name, seen in was.items() if row._mapping[name] != seen]:
         what = noun if stale == ["revision"] else f"{noun}'s {' and '.join(stale)}"
         raise ConflictError(f"someone else has changed this {what} in the meantime")

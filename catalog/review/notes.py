@@ -7,7 +7,15 @@ from typing import Any, Self
 from sqlalchemy import Connection, Row, select
 
 from catalog.description import set_note_words
-from catalog.review.editing import Fields, checked_range, insert, known_video, locked_row, update
+from catalog.review.editing import (
+    Fields,
+    checked_range,
+    insert,
+    known_row,
+    known_video,
+    locked_row,
+    update,
+)
 from catalog.review.ranges import Excerpt, VideoRange, overlap, rows_by_video
 from catalog.review.tables import notes
 from catalog.videos import Video
@@ -38,6 +46,10 @@ def notes_of(connection: Connection, clips: Sequence[VideoRange]) -> list[list[N
 
 def notes_over(connection: Connection, video: Video, start: float, end: float) -> list[Note]:
     return notes_of(connection, [Excerpt(video, start, end)])[0]
+
+
+def find_note(connection: Connection, note_id: int) -> Note:
+    return Note.of_row(known_row(connection, notes, note_id))
 
 
 def add_note(

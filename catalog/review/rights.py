@@ -12,6 +12,7 @@ from catalog.review.editing import (
     Fields,
     checked_range,
     insert,
+    known_row,
     known_video,
     locked_row,
     update,
@@ -195,6 +196,12 @@ def _unchanged_video(connection: Connection, video_id: int) -> Video:
     return video
 
 
+def find_right(connection: Connection, right_id: int) -> Right:
+    row = known_row(connection, rights, right_id)
+    video = known_video(connection, row.video_id)
+    return Right.of_row(row, changed_on_disk(video) or indexed_anew(row, video), date.today())
+
+
 def add_right(
     connection: Connection,
     video_id: int,
@@ -216,10 +223,8 @@ def change_right(connection: Connection, right_id: int, changes: Fields, was: Fi
     if "status" in changes:
         video = _unchanged_video(connection, row.video_id)
         changes = {**changes, "size": video.size, "mtime_ns": video.mtime_ns}
-    else:
-        video = known_video(connection, row.video_id)
-    row = update(connection, rights, row, changes)
-    return Right.of_row(row, changed_on_disk(video) or indexed_anew(row, video), date.today())
+    update(connection, rights, row, changes)
+    return find_right(connection, right_id)
 
 
 def delete_right(connection: Connection, right_id: int, was: Fields) -> None:

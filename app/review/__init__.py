@@ -1,0 +1,1 @@
+"""Verdicts, notes, rights and lists: their API, and the pages that call it."""

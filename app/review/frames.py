@@ -1,0 +1,92 @@
+"""The API of what the player shows: frames with their timecodes, evidence, masks and the curve."""
+
+import base64
+from dataclasses import asdict
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from flask import Blueprint, abort, request, url_for
+
+from app.chart import WIDTH, column_peaks, flood_peaks
+from app.display import percent, tier
+from app.review.replies import Json
+from app.review.requested import NUMBER, excerpt, indexed_video
+from app.services import services
+from catalog.timeline import StoredSpan, Timeline, moment_of
+from catalog.videos import Video
+from indexer.previews import proxy_path
+
+blueprint = Blueprint("frames", __name__, url_prefix=f"/api/videos/<{NUMBER}:video_id>")
+
+PART_SECONDS = 10
+"""The player asks for a video in parts of this length, so that a long one starts at once."""
+LONGEST_PART = 16
+
+
+def proxy_of(video: Video) -> Path | None:
+    file = proxy_path(services().archive.folder, video.path, video.size, video.mtime_ns)
+    return file if file.exists() else None
+
+
+@blueprint.get("/frames")
+def frames(video_id: int) -> Json:
+    with services().archive.reading() as connection:
+        video, start, end = excerpt(connection, video_id, LONGEST_PART)
+        shown = Timeline(connection, video_id, start, end)
+        spans, masks, edges = shown.spans(), shown.masks(), shown.frame_edges()[0].tolist()
+    whole = proxy_of(video) is not None
+    part = url_for("player.preview", video_id=video_id, start=start, end=end)
+    return {
+        "preview": url_for("player.proxy", video_id=video_id) if whole else part,
+        "preview_start": 0 if whole else start,
+        "whole": whole,
+        "frames": [
+            {"start": time, "end": until, "timecode": video.timecode.at(time)}
+            for time, until in pairwise(edges)
+        ],
+        "spans": [_span_for_display(span) for span in spans],
+        "masks": [
+            {"start": mask.start, "end": mask.end, "png": base64.b64encode(mask.png).decode()}
+            for mask in masks
+        ],
+    }
+
+
+def _span_for_display(span: StoredSpan) -> Json:
+    scores = {"flood": span.flood, **asdict(span.evidence)}
+    return {
+        "span": span.span,
+        "start": span.start,
+        "tier": tier(span.flood),
+        "scores": {
+            name: {"value": value, "text": percent(value)} for name, value in scores.items()
+        },
+        "mask_evidence": span.mask_evidence,
+    }
+
+
+@blueprint.get("/curve")
+def curve(video_id: int) -> Json:
+    with services().archive.reading() as connection:
+        _, start, end = excerpt(connection, video_id)
+        shown = Timeline(connection, video_id, start, end)
+        spans, (times, scores) = shown.spans(), shown.frames()
+    patch_scores = column_peaks(np.linspace(start, end, WIDTH + 1), times, scores / 255)
+    return {
+        "start": start,
+        "end": end,
+        "flood": flood_peaks(start, end, spans).round(3).tolist(),
+        "patch_score": patch_scores.round(3).tolist(),
+    }
+
+
+@blueprint.get("/moment")
+def moment(video_id: int) -> Json:
+    with services().archive.reading() as connection:
+        video = indexed_video(connection, video_id)
+    seconds = moment_of(video, request.args.get("timecode", ""))
+    if seconds is None:
+        first, last = video.timecode.at(0), video.timecode.out_at(video.duration or 0)
+        abort(404, f"no frame has that timecode: this video runs from {first} to {last}")
+    return {"seconds": seconds, "timecode": video.timecode.at(seconds)}

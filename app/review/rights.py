@@ -1,0 +1,49 @@
+"""The API of rights."""
+
+from flask import Blueprint
+
+from app.accounts import author
+from app.paging import Page
+from app.review.bodies import NewRight, RightChange, read
+from app.review.replies import Json, right_json, rights_json
+from app.review.requested import NUMBER, excerpt
+from app.services import services
+from catalog.review.rights import add_right, change_right, delete_right, find_right, rights_over
+
+blueprint = Blueprint("rights", __name__, url_prefix="/api")
+
+
+@blueprint.get(f"/videos/<{NUMBER}:video_id>/rights")
+def listing(video_id: int) -> Json:
+    with services().archive.reading() as connection:
+        found = rights_over(connection, *excerpt(connection, video_id))
+    entered = [right_json(right) for right in found.rights]
+    return Page.of_api().reply_from(entered) | {"strictest": rights_json(found)}
+
+
+@blueprint.post(f"/videos/<{NUMBER}:video_id>/rights")
+def add(video_id: int) -> tuple[Json, int]:
+    body = read(NewRight)
+    with services().archive.writing() as connection:
+        return right_json(add_right(connection, video_id, **body.given(), author=author())), 201
+
+
+@blueprint.get(f"/rights/<{NUMBER}:right_id>")
+def one(right_id: int) -> Json:
+    with services().archive.reading() as connection:
+        return right_json(find_right(connection, right_id))
+
+
+@blueprint.patch(f"/rights/<{NUMBER}:right_id>")
+def change(right_id: int) -> Json:
+    body = read(RightChange)
+    with services().archive.writing() as connection:
+        return right_json(change_right(connection, right_id, body.given(), body.was.given()))
+
+
+@blueprint.delete(f"/rights/<{NUMBER}:right_id>")
+def delete(right_id: int) -> tuple[str, int]:
+    body = read(RightChange)
+    with services().archive.writing() as connection:
+        delete_right(connection, right_id, body.was.given())
+    return "", 204

@@ -1,0 +1,73 @@
+import { send } from "../api.js";
+
+/** Times this close are the same moment. */
+export const SLACK = 0.0005;
+const KEPT_EITHER_SIDE = 2;
+
+/** The last of `items`, which are in order of `start`, to have begun by `time`. */
+export function currentAt(items, time) {
+  return items.findLast((item) => item.start <= time + SLACK);
+}
+
+/**
+ * A video as parts of equal length, each with its frames, evidence, masks and preview.
+ * Every clip of a video uses the same parts, so a preview is cut once.
+ */
+export class Parts {
+  #loading = new Map();
+  #loaded = new Map();
+
+  constructor(url, duration, seconds) {
+    Object.assign(this, { url, duration, seconds });
+    // The last part takes up a remainder of under a second.
+    this.count = Math.max(1, Math.floor((duration - 1) / seconds) + 1);
+  }
+
+  indexAt(time) {
+    return Math.max(0, Math.min(Math.floor((time + SLACK) / this.seconds), this.count - 1));
+  }
+
+  /** The part, if it is here already. */
+  ready(index) {
+    return this.#loaded.get(index);
+  }
+
+  load(index) {
+    if (!this.#loading.has(index)) {
+      const loading = this.#fetch(index);
+      this.#loading.set(index, loading);
+      loading.catch(() => this.#loading.delete(index));
+    }
+    return this.#loading.get(index);
+  }
+
+  async #fetch(index) {
+    const start = index * this.seconds;
+    const end = index + 1 < this.count ? start + this.seconds : this.duration;
+    const part = await send("GET", `${this.url}?${new URLSearchParams({ start, end })}`);
+    await Promise.all(
+      part.masks.map((mask) => {
+        mask.image = new Image();
+        mask.image.src = `data:image/png;base64,${mask.png}`;
+        return mask.image.decode();
+      }),
+    );
+    for (const kept of this.#loaded.keys()) {
+      if (Math.abs(kept - index) <= KEPT_EITHER_SIDE) continue;
+      this.#loaded.delete(kept);
+      this.#loading.delete(kept);
+    }
+    this.#loaded.set(index, Object.assign(part, { index, start, end }));
+    return part;
+  }
+
+  /** The frame on screen at `time`, and a moment well inside it, where no rounding can miss it. */
+  async locate(time) {
+    const { frames } = await this.load(this.indexAt(time));
+    const frame = currentAt(frames, time) ?? frames[0];
+    // A frame that is held for long may reach over several parts.
+    const margin = Math.min((frame.end - frame.start) / 2, 0.02);
+    const moment = Math.max(frame.start + margin, Math.min(time, frame.end - margin));
+    return { frame, moment, part: await this.load(this.indexAt(moment)) };
+  }
+}

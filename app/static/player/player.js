@@ -1,0 +1,211 @@
+// The video's page: ties its controls and keys to playback, the marks and the review.
+import { announce, send } from "../api.js";
+import { onKeys } from "../keys.js";
+import { inTurn } from "../review/changes.js";
+import { addToList, judge, verdictOf } from "../review/judging.js";
+import { refresh } from "../review/live.js";
+import { Annotations } from "./annotations.js";
+import { showEvidence } from "./evidence.js";
+import { Marks } from "./marks.js";
+import { Overlay } from "./overlay.js";
+import { Parts, SLACK, currentAt } from "./parts.js";
+import { Playback } from "./playback.js";
+import { View } from "./view.js";
+
+const FASTEST = 8;
+const byId = (id) => document.getElementById(id);
+const settings = JSON.parse(byId("player").dataset.settings);
+const { videoId, duration, topic, item } = settings;
+const page = `/videos/${videoId}`;
+const videos = document.querySelectorAll("video");
+const sliders = [byId("position"), byId("whole-position")];
+const overlay = new Overlay(byId("overlay"));
+const marks = new Marks({ ...settings, changed: marksChanged });
+const view = new View({ ...settings.view, duration, url: `${page}/timeline`, changed: () => view.draw(marks) });
+const playback = new Playback({
+  videos,
+  parts: new Parts(`/api${page}/frames`, duration, settings.partSeconds),
+  stopAt: () => marks.end,
+  report: (message) => (byId("message").textContent = message),
+  changed: render,
+});
+let dragged = null;
+let holdingK = false;
+
+function render() {
+  const { at, shown, speed } = playback;
+  byId("play").textContent = speed ? "Pause" : "Play";
+  byId("speed").textContent = speed === 0 || speed === 1 ? "" : `${Math.abs(speed)}×${speed < 0 ? " back" : ""}`;
+  byId("stage").ariaBusy = String(!at || at !== shown);
+  if (!at) return;
+  const { part, frame } = at;
+  byId("timecode").textContent = frame.timecode;
+  view.follow(frame.end > view.start && frame.start < view.start ? view.start : frame.start);
+  for (const slider of sliders) {
+    if (slider !== dragged) slider.value = frame.start;
+    slider.ariaValueText = frame.timecode;
+  }
+  if (byId("like")) byId("like").search = new URLSearchParams({ like: `${videoId}@${(frame.start + SLACK).toFixed(4)}` });
+  showEvidence(currentAt(part.spans, frame.start) ?? part.spans[0]);
+  const [shotStart] = marks.shotAt(frame.start);
+  for (const button of document.querySelectorAll("[data-shot]")) {
+    const current = Number(button.dataset.shot) === shotStart ? "true" : null;
+    if (button.ariaCurrent !== current) button.ariaCurrent = current;
+  }
+  const mask = shown && currentAt(shown.part.masks, shown.frame.start);
+  const fresh = mask && shown.frame.start + 2 * SLACK < mask.end;
+  overlay.show(byId("water").checked && fresh ? mask : null);
+}
+
+const refreshReview = () => refresh(`${page}/review?${new URLSearchParams({ start: marks.start, end: marks.end, topic })}`);
+
+function marksChanged() {
+  [byId("in").textContent, byId("out").textContent] = marks.labels;
+  view.draw(marks);
+  const address = new URL(location.href);
+  address.searchParams.set("start", marks.start);
+  address.searchParams.set("end", marks.end);
+  history.replaceState(null, "", address);
+  inTurn(refreshReview);
+}
+
+const goTo = (time) => playback.go(() => time);
+const rest = (where) => (playback.setSpeed(0), playback.go(where));
+const toIn = () => rest(() => marks.start);
+const toOut = () => rest(() => marks.end - 2 * SLACK);
+
+/** From the clip's last frame, Play starts the clip again. L goes on past it. */
+function togglePlay() {
+  if (playback.speed) return playback.setSpeed(0);
+  playback.go((frame) => (Math.abs(frame.end - marks.end) < SLACK ? marks.start : playback.at?.moment ?? marks.start));
+  playback.setSpeed(1);
+}
+
+function shuttle(direction, event) {
+  if (holdingK) return playback.step(direction);
+  if (event.repeat) return;
+  const speed = playback.speed * direction;
+  playback.setSpeed(direction * (speed > 0 ? Math.min(2 * speed, FASTEST) : 1));
+}
+
+/** Runs a change on the marks as they are once every key pressed before it has acted. */
+function withMarks(task) {
+  const range = playback.after(() => ({ video: videoId, start: marks.start, end: marks.end }));
+  inTurn(async () => task(await range));
+}
+
+async function saveTrim({ start, end }) {
+  await send("PATCH", item.url, { start, end, was: item.was }).catch(async (error) => {
+    const now = await send("GET", item.url);
+    if (now.start === item.was.start && now.end === item.was.end) throw error;
+    item.was = { start: now.start, end: now.end };
+    throw new Error(`Someone else has trimmed this clip to ${now.timecode_in} – ${now.timecode_out}. Save again to replace that.`);
+  });
+  location.assign(byId("to-list").href);
+}
+
+const BUTTONS = {
+  "#play, #stage": togglePlay,
+  "#reverse": (_, event) => shuttle(-1, event),
+  "#faster": (_, event) => shuttle(1, event),
+  "#back": () => playback.step(-1),
+  "#forward": () => playback.step(1),
+  "#mark-in": () => playback.after((frame) => frame && marks.markIn(frame)),
+  "#mark-out": () => playback.after((frame) => frame && marks.markOut(frame)),
+  "#in": toIn,
+  "#out": toOut,
+  "#zoom-in": () => playback.after((frame) => frame && view.zoom(1 / 3, frame.start)).then(render),
+  "#zoom-out": () => playback.after((frame) => frame && view.zoom(3, frame.start)).then(render),
+  "#full": () => (document.fullscreenElement ? document.exitFullscreen() : byId("stage").requestFullscreen()),
+  "#save-trim": () => withMarks(saveTrim),
+  "[data-add]": () => withMarks(addToList),
+  "[data-verdict]": ({ dataset }) =>
+    withMarks((range) => {
+      const verdict = verdictOf(document.querySelector(`[data-verdict=${dataset.verdict}]`));
+      return judge(range, topic, verdict, refreshReview);
+    }),
+  "[data-range]": ({ dataset }) => {
+    playback.after(() => marks.set(...JSON.parse(dataset.range)));
+    toIn();
+    byId("stage").scrollIntoView({ block: "nearest" });
+  },
+  "[data-shots]": ({ dataset }) => inTurn(() => refresh(`${page}/shots?page=${dataset.shots}`).then(render)),
+};
+document.addEventListener("click", (event) => {
+  for (const [selector, action] of Object.entries(BUTTONS)) {
+    const button = event.target.closest(selector);
+    if (button) action(button, event);
+  }
+});
+
+/** A switch keeps its setting from clip to clip. */
+function remember(checkbox, apply) {
+  checkbox.checked = JSON.parse(sessionStorage.getItem(checkbox.id)) ?? checkbox.checked;
+  checkbox.addEventListener("change", () => {
+    sessionStorage.setItem(checkbox.id, checkbox.checked);
+    apply();
+  });
+  apply();
+}
+remember(byId("water"), render);
+remember(byId("sound"), () => videos.forEach((video) => (video.muted = !byId("sound").checked)));
+
+// A drag across a long video must not have every part on its way cut.
+for (const slider of sliders) {
+  slider.addEventListener("pointerdown", () => (dragged = slider));
+  slider.addEventListener("input", () => {
+    if (!dragged || playback.parts.ready(playback.parts.indexAt(slider.valueAsNumber))) goTo(slider.valueAsNumber);
+  });
+  slider.addEventListener("change", () => dragged && goTo(slider.valueAsNumber));
+}
+for (const name of ["pointerup", "pointercancel"]) {
+  // After the change event, which needs the value that was dragged to.
+  addEventListener(name, () => setTimeout(() => (dragged = null)));
+}
+
+byId("go-to").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const box = event.target.elements.timecode;
+  send("GET", `/api${page}/moment?${new URLSearchParams({ timecode: box.value })}`).then(
+    ({ seconds }) => (rest(() => seconds), box.blur()),
+    (error) => announce(error.message),
+  );
+});
+
+const press = (selector) => (event) => event.repeat || document.querySelector(selector)?.click();
+const nudge = (direction) => (event) =>
+  event.shiftKey ? rest((frame) => frame.start + direction) : playback.step(direction);
+onKeys({
+  " ": press("#play"),
+  j: (event) => shuttle(-1, event),
+  k: () => ((holdingK = true), playback.setSpeed(0)),
+  l: (event) => shuttle(1, event),
+  arrowleft: nudge(-1),
+  arrowright: nudge(1),
+  arrowup: () => rest((frame) => marks.shotAt(frame.start - 2 * SLACK)[0]),
+  arrowdown: () => rest((frame) => marks.shotAt(frame.start)[1]),
+  i: (event) => (event.shiftKey ? toIn() : press("#mark-in")(event)),
+  o: (event) => (event.shiftKey ? toOut() : press("#mark-out")(event)),
+  "+": press("#zoom-in"),
+  "=": press("#zoom-in"),
+  "-": press("#zoom-out"),
+  c: press("[data-verdict=confirmed]"),
+  x: press("[data-verdict=rejected]"),
+  a: press("[data-add]"),
+  s: press("#save-trim"),
+  b: press("#to-list, #to-results"),
+  t: press("#new-note"),
+  r: press("#new-right"),
+  w: press("#water"),
+  m: press("#sound"),
+  f: press("#full"),
+});
+addEventListener("keyup", (event) => event.key?.toLowerCase() === "k" && (holdingK = false));
+addEventListener("blur", () => (holdingK = false));
+// A hidden page is not told of frames, so it would play on past the out mark.
+document.addEventListener("visibilitychange", () => document.hidden && playback.setSpeed(0));
+
+new Annotations({ videoId, duration, marks, changed: refreshReview });
+view.draw(marks);
+goTo(marks.start);
+if (settings.autoplay) playback.setSpeed(1);

@@ -1,0 +1,64 @@
+// Verdicts and adding to a list, for a card and for the player alike.
+import { announce, send } from "../api.js";
+import { onKeys } from "../keys.js";
+import { done, inTurn } from "./changes.js";
+
+const LONGEST_NAME = 150;
+const SAID = { confirmed: "Confirmed", rejected: "Rejected", none: "Verdict withdrawn" };
+const chosen = document.getElementById("chosen-list");
+const link = document.getElementById("open-list");
+
+/** Gives a verdict on a range. `changed(undone)` is awaited after it, and after its undo. */
+export async function judge({ video, start, end }, topic, verdict, changed) {
+  const given = await send("POST", `/api/videos/${video}/verdicts`, { start, end, topic, verdict });
+  // A search by picture has a topic that is not for reading.
+  const search = topic.startsWith("like:") ? "this search" : `“${topic}”`;
+  done(`${SAID[verdict]} for ${search}.`, async () => {
+    await send("DELETE", `/api/verdicts/${given.id}`);
+    await changed(true);
+  });
+  await changed(false);
+}
+
+/** A button that is pressed already withdraws its verdict. */
+export const verdictOf = (button) => (button.ariaPressed === "true" ? "none" : button.dataset.verdict);
+
+export async function addToList({ video, start, end }) {
+  if (!chosen.value) await startList();
+  const option = chosen.selectedOptions[0];
+  const items = `/api/lists/${option.value}/items`;
+  const item = await send("POST", items, { video_id: video, start, end });
+  if (!item.new) return announce(`That clip is in “${option.text}” already.`);
+  option.dataset.clips = item.position;
+  showChoice();
+  done(`Added to “${option.text}”.`, async () => {
+    await send("DELETE", `${items}/${item.id}`, { was: { start: item.start, end: item.end, note: "" } });
+    option.dataset.clips--;
+    showChoice();
+  });
+}
+
+async function startList() {
+  const query = [...(new URLSearchParams(location.search).get("q") ?? "").trim()].slice(0, LONGEST_NAME);
+  const today = new Date().toLocaleDateString("en-GB", { day: "numeric", month: "short" });
+  const list = await send("POST", "/api/lists", { name: `${query.join("") || "Clips"}, ${today}` });
+  chosen.add(new Option(list.name, list.id, false, true), 1);
+  localStorage.setItem("list", list.id);
+}
+
+function showChoice() {
+  link.hidden = !chosen.value;
+  link.href = `/lists/${chosen.value}`;
+  link.querySelector(".count").textContent = chosen.selectedOptions[0].dataset.clips ?? "";
+}
+
+if (chosen) {
+  chosen.value = localStorage.getItem("list");
+  if (chosen.selectedIndex < 0) chosen.value = "";
+  showChoice();
+  chosen.addEventListener("change", () => {
+    localStorage.setItem("list", chosen.value);
+    showChoice();
+  });
+  onKeys({ g: () => inTurn(() => location.assign(chosen.value ? link.href : "/lists")) });
+}
