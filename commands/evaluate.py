@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import click
+
+from commands.options import archive_option, classic_option, encoder_option
+from commands.studying import CLASSIC, EVERY, chosen, detector_option, print_tables, run_each
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@detector_option
+@click.option(
+    "--photos", type=click.IntRange(1), metavar="N", help="At most N from each source's class."
+)
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="precision-recall.svg",
+    show_default=True,
+    help="Where to draw the flood probability's precision against recall.",
+)
+@classic_option
+@encoder_option
+@archive_option
+def evaluate(
+    folder: Path,
+    detectors: tuple[str, ...],
+    photos: int | None,
+    plot: Path,
+    classic: bool,
+    encoder_folder: Path | None,
+    archive_folder: Path,
+) -> None:
+    """Measure each detector on a labelled FOLDER, on sources and clips left out of fitting."""
+    from commands.progress import say
+    from commands.settings import settings_for
+    from training.folder import LabelledFolder
+    from training.study import DETECTORS, Study
+
+    names = chosen(detectors, EVERY, classic)
+    settings = settings_for(archive_folder, set(names) <= set(CLASSIC), encoder_folder)
+    study = Study(LabelledFolder(folder, most_photos=photos), settings, plot=plot)
+    skipped = run_each(
+        study, names, "Measuring", lambda name: print_tables(DETECTORS[name].evaluate(study))
+    )
+    if "flood" in names and plot.exists():
+        say(f"Precision against recall is drawn in {plot}")
+    if skipped:
+        raise click.exceptions.Exit(1)

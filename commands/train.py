@@ -1,0 +1,74 @@
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from commands.options import archive_option, classic_option, encoder_option
+from commands.studying import CLASSIC, EVERY, chosen, detector_option, print_tables, run_each
+
+if TYPE_CHECKING:
+    from catalog.archive import Archive
+    from indexer.settings import Settings
+    from training.flood.examples import Examples
+
+
+@click.command()
+@click.argument(
+    "folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+@click.option("--all", "every", is_flag=True, help="Fit every detector, which takes minutes.")
+@detector_option
+@classic_option
+@encoder_option
+@archive_option
+def train(
+    folder: Path | None,
+    every: bool,
+    detectors: tuple[str, ...],
+    classic: bool,
+    encoder_folder: Path | None,
+    archive_folder: Path,
+) -> None:
+    """Refit the flood probability on a labelled FOLDER and on the archive's verdicts.
+
+    The parameters go into the archive folder, and its videos are scored again without decoding.
+    After any other detector is refitted, the next `index` analyses the videos again.
+    """
+    from catalog.archive import Archive
+    from commands.progress import counted, say
+    from commands.settings import settings_for
+    from indexer.rescoring import rescore
+    from training.folder import LabelledFolder
+    from training.study import DETECTORS, Study, save
+
+    names = chosen(detectors, EVERY if every else ("flood",), classic)
+    if folder is None and names != ["flood"]:
+        raise click.UsageError("only the flood probability can be fitted without a FOLDER")
+    settings = settings_for(archive_folder, set(names) <= set(CLASSIC), encoder_folder)
+    with Archive.open(archive_folder, create=True) as archive:
+        data = LabelledFolder(folder or Path(os.devnull))
+        study = Study(data, settings, _verdicts(archive, settings))
+
+        def fit(name: str) -> None:
+            assert settings.parameters is not None
+            target = settings.parameters / DETECTORS[name].file_name
+            save(DETECTORS[name].fit(study), target)
+            say(f"Wrote {target}")
+
+        skipped = run_each(study, names, "Fitting", fit)
+        print_tables(study.tables)
+        if rescored := rescore(archive, settings):
+            say(f"Scored {counted(rescored, 'video')} again.")
+    if skipped:
+        raise click.exceptions.Exit(1)
+
+
+def _verdicts(archive: "Archive", settings: "Settings") -> list["Examples"]:
+    from catalog.review.examples import flood_examples
+    from training.flood.examples import from_verdicts
+
+    if settings.encoder is None:
+        return []
+    with archive.reading() as connection:
+        return from_verdicts(*flood_examples(connection, settings.encoder.identity))
