@@ -12,19 +12,24 @@ from app.accounts import attempts, identity, rules
 from app.preview_cache import PreviewCache
 from app.services import Services
 from catalog.archive import Archive
-from catalog.search import Matcher, Search
+from catalog.search import Embedder, Matcher, Search
 
 TEMPLATES = Path(__file__).parent.parent / "templates"
 LARGEST_REQUEST = 64 << 20
 
 
 def create_app(
-    archive: Archive, load_matcher: Callable[[], Matcher], reach: guards.Reach | None = None
+    archive: Archive,
+    load_matcher: Callable[[], Matcher],
+    load_embedder: Callable[[], Embedder] | None = None,
+    *,
+    reach: guards.Reach | None = None,
 ) -> Flask:
     app = Flask(__name__, template_folder=TEMPLATES)
     app.config.update(REACH=reach or guards.Reach(), MAX_CONTENT_LENGTH=LARGEST_REQUEST)
     previews = PreviewCache(archive.folder / "previews")
-    app.extensions["floodreel"] = Services(archive, Search(archive, load_matcher), previews)
+    search = Search(archive, load_matcher, load_embedder)
+    app.extensions["floodreel"] = Services(archive, search, previews)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     # The guards run before anything else looks at a request.
     app.register_blueprint(guards.blueprint)

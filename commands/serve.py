@@ -15,7 +15,7 @@ from app.guards import Reach, is_loopback
 from catalog.accounts.users import has_users
 from catalog.archive import Archive
 from commands.options import archive_option, encoder_option
-from commands.search import matcher_loader
+from commands.search import embedder_loader, matcher_loader
 
 THREADS = 16
 PROXY_HEADERS = {"x-forwarded-for", "x-forwarded-proto"}
@@ -83,7 +83,8 @@ def serve(
     with Archive.open(archive_folder) as archive:
         if reach.shared:
             _insist_on_an_account(archive)
-        app = create_app(archive, matcher_loader(encoder_folder), reach=reach)
+        loaders = matcher_loader(encoder_folder), embedder_loader(encoder_folder)
+        app = create_app(archive, *loaders, reach=reach)
         listener = _listen(host, port)
         server = waitress.create_server(
             app,

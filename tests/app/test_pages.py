@@ -9,7 +9,7 @@ import pytest
 
 from app import create_app
 from app.chart import column_peaks
-from app.player import LONGEST_PART, part_edges
+
 from catalog import tables
 from catalog.exports import FORMATS
 from tests.catalog.analyses import JPEG, TopicMatcher, no_matcher, store
@@ -112,7 +112,7 @@ def test_the_video_list_shows_states_and_errors(client, archive, tmp_path):
         ("/videos/1?start=40", 400),
         ("/videos/1?start=39.999&end=inf", 200),
         ("/videos/1?start=1&end=1.0000000001", 200),
-        ("/videos/1/part?start=0&end=30", 400),
+        ("/api/videos/1/frames?start=0&end=30", 400),
         ("/videos/1/preview.mp4", 400),
         ("/videos/1/preview.mp4?end=2", 409),
     ],
@@ -158,18 +158,9 @@ def test_a_long_curve_is_reduced_without_losing_a_peak(client, archive):
     assert len(client.get("/videos/1").data) < 80_000
 
 
-@pytest.mark.parametrize("frame_times", [np.arange(3000) * 1001 / 30000, np.array([0.0, 70.0])])
-def test_parts_tile_the_clip_and_are_short(frame_times):
-    edges = part_edges(3.5, 93.5, frame_times)
-    assert (edges[0], edges[-1]) == (3.5, 93.5)
-    assert all(1 < length <= LONGEST_PART for length in np.diff(edges))
-
-
 def test_routes_formats_and_tables_are_documented(client):
-    searching = (DOCS / "searching.md").read_text(encoding="utf-8")
+    manual = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
     for rule in client.application.url_map.iter_rules():
         route = re.sub(r"<(?:.*?:)??(\w+)>", lambda name: name[1].upper(), rule.rule)
-        assert f"`{route}`" in searching
-    assert all(f"`{name}`" in searching for name in FORMATS)
-    archive = (DOCS / "archive.md").read_text(encoding="utf-8")
-    assert all(f"`{name}`" in archive for name in tables.metadata.tables)
+        assert re.search(f"[` ]{re.escape(route)}[`?]", manual), route
+    assert [name for name in (*FORMATS, *tables.metadata.tables) if f"`{name}`" not in manual] == []

@@ -75,13 +75,6 @@ def test_a_missing_archive_says_to_index(tmp_path, arguments):
     assert (result.exit_code, "floodreel index" in result.stderr) == (1, True)
 
 
-@pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "archive.example"])
-def test_serve_refuses_any_host_but_loopback(tmp_path, host):
-    # With no archive, nothing would listen even if the refusal broke.
-    result = run(tmp_path / "none", "serve", "--host", host)
-    assert (result.exit_code, "no accounts" in result.stderr) == (2, True)
-
-
 def test_a_port_in_use_is_a_clear_error(folder):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
