@@ -16,13 +16,15 @@ SAMPLE_STEP = 14
 # How much distance across the picture counts beside colour: hardly, and much.
 PLACE_WEIGHTS = (0.7, 4.0)
 RIDGE = 0.05
-CUES = 21
+CUES, FURTHER_CUES = 24, 33
+LOOKS = 9
+"""The first planes of the cues: colour, and roughness at three scales."""
 
 _PLACES = np.mgrid[:ROWS, :COLUMNS].astype(np.float32) / np.float32([[[ROWS]], [[COLUMNS]]])
 
 
 def pixel_cues(picture: Pixels, coarse: Scores, colour_score: Scores) -> Scores:
-    """(ROWS, COLUMNS, cues), from the tokens' map and the patch score map of one picture."""
+    """(CUES, ROWS, COLUMNS), from the tokens' map and the patch score map of one picture."""
     colour, roughness = _appearance(picture)
     near, wide = ([_blurred(each, sigma) for each in roughness] for sigma in (1.5, 4))
     beliefs = [stretched(each) for each in (coarse, _blurred(coarse, 1), colour_score)]
@@ -32,8 +34,29 @@ def pixel_cues(picture: Pixels, coarse: Scores, colour_score: Scores) -> Scores:
         averaged, unmixed = _self_taught(looks, coarse)
         beliefs += [averaged, unmixed, _blurred(unmixed, 1.5), _blurred(unmixed, 4)]
     contrast = [each - _blurred(each, 3) for each in colour]
-    planes = [*(3 * each - 1.5 for each in beliefs), *roughness, *near, *wide, *contrast]
-    return np.moveaxis(np.stack(planes), 0, -1)
+    return np.stack([*colour, *roughness, *near, *wide, *contrast, *map(_centred, beliefs)])
+
+
+def further_cues(cues: Scores, water: Scores) -> Scores:
+    """The cues, and what a first verdict adds to them: auto-context (Tu, 2008)."""
+    looks = cues[:LOOKS].reshape(LOOKS, -1)
+    mixed = looks[:3] * looks[[1, 2, 0]]
+    terms = np.concatenate([looks, np.square(looks), mixed, np.ones_like(looks[:1])])
+    spread = terms @ terms.T / water.size + 0.01 * np.eye(len(terms), dtype=np.float32)
+    by_looks = (np.linalg.solve(spread, terms @ water.ravel() / water.size) @ terms).reshape(
+        water.shape
+    )
+    nearby = _blurred(water, 8)
+    beliefs = [
+        water,
+        _blurred(water, 1),
+        _blurred(water, 3),
+        nearby,
+        by_looks,
+        _blurred(by_looks, 1.5),
+    ]
+    off_colour = [np.abs(each - _blurred(each * water, 8) / (nearby + 0.02)) for each in cues[:3]]
+    return np.concatenate([cues, [*map(_centred, beliefs), *off_colour]])
 
 
 def stretched(values: Scores, width: int = COLUMNS, height: int = ROWS) -> Scores:
@@ -75,6 +98,10 @@ def _self_taught(looks: Scores, coarse: Scores) -> Scores:
     normal = patches @ patches.T + RIDGE * np.eye(len(samples), dtype=np.float32)
     unmixed = averaged + np.linalg.solve(normal, patches @ (shares - averaged @ patches))
     return np.asarray(np.stack([averaged, unmixed]) @ blends).reshape(2, ROWS, COLUMNS)
+
+
+def _centred(belief: Scores) -> Scores:
+    return 3 * belief - np.float32(1.5)
 
 
 def _blurred(plane: Scores, sigma: float) -> Scores:

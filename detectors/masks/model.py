@@ -12,13 +12,13 @@ import numpy as np
 from detectors.active_picture import Box
 from detectors.encoder.model import DIMENSIONS, GRID
 from detectors.frames import Pixels, Scores
-from detectors.masks.cues import CUES, pixel_cues, stretched
+from detectors.masks.cues import CUES, FURTHER_CUES, further_cues, pixel_cues, stretched
 from detectors.masks.network import Network
-from detectors.odds import probability
 
 FILE_NAME = "masks.npz"
 
-LEAST_WETNESS = 0.4
+WET = 0.4
+"""A picture of less wetness than this has no water."""
 
 
 @dataclass(frozen=True)
@@ -49,40 +49,52 @@ class MaskModel:
     encoder: str
     """The identity of the encoder whose tokens it was fitted on."""
     whether: Scores
-    """A head fitted on wet and dry pictures. It is too shy to say where the water ends."""
+    """A head that tells wet pictures from dry ones, and is too shy to say where the water ends."""
     where: Scores
-    """A head fitted on wet pictures alone. It would find water in a studio."""
-    pixels: Network
+    """A head that places the water, and would find some in a dry picture too."""
+    first: Network
+    second: Network
+    """Judges each pixel again, knowing the first's verdict on the rest of the picture."""
 
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
             with np.load(path) as stored:
-                pixels = Network(*(stored[name] for name in Network._fields))
-                model = cls(str(stored["encoder"]), stored["whether"], stored["where"], pixels)
+                first, second = (
+                    Network(*(stored[f"{part}.{name}"] for name in Network._fields))
+                    for part in ("first", "second")
+                )
+                encoder, whether, where = str(stored["encoder"]), stored["whether"], stored["where"]
         except (BadZipFile, EOFError, KeyError, ValueError, zlib.error) as error:
             raise ValueError(f"{path}: not a mask model written by `floodreel train`") from error
-        if len(pixels.hidden_weights) != CUES:
+        if (first.hidden_weights.shape[-1], second.hidden_weights.shape[-1]) != (
+            CUES,
+            FURTHER_CUES,
+        ):
             raise ValueError(f"{path}: fitted for other cues; run `floodreel train` again")
-        return model
+        return cls(encoder, whether, where, first, second)
 
     def save(self, path: Path) -> None:
-        heads = {"encoder": self.encoder, "whether": self.whether, "where": self.where}
+        networks = {
+            f"{part}.{name}": values
+            for part, network in (("first", self.first), ("second", self.second))
+            for name, values in network._asdict().items()
+        }
         with path.open("wb") as file:
-            np.savez_compressed(file, **heads, **self.pixels._asdict())
+            np.savez_compressed(
+                file, encoder=self.encoder, whether=self.whether, where=self.where, **networks
+            )
 
-    def water(self, key: KeyFrame, blocks: Scores) -> Scores | None:
-        """Each pixel's probability over the key frame's box, or None if the picture is dry."""
-        if wetness(self.whether, key.tokens) < LEAST_WETNESS:
-            return None
-        return probability(self.pixels.log_odds(key.cues(shares(self.where, key.tokens), blocks)))
+    def wetness(self, key: KeyFrame) -> float:
+        """The share of water in the wettest three by three patches."""
+        return float(cv2.blur(shares(self.whether, key.tokens), (3, 3)).max())
+
+    def water(self, key: KeyFrame, blocks: Scores) -> Scores:
+        """Each pixel's probability over the box of a key frame that is wet."""
+        cues = key.cues(shares(self.where, key.tokens), blocks)
+        return self.second.water(further_cues(cues, self.first.water(cues)))
 
 
 def shares(head: Scores, tokens: Scores) -> Scores:
     """Each patch's share of water. A head is a weight for each dimension, and then a constant."""
     return np.asarray(tokens @ head[:-1] + head[-1], np.float32).clip(0, 1)
-
-
-def wetness(head: Scores, tokens: Scores) -> float:
-    """The share of water in the wettest three by three patches."""
-    return float(cv2.blur(shares(head, tokens), (3, 3)).max())

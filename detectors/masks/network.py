@@ -1,10 +1,11 @@
-"""A classifier with one hidden layer, as plain arrays."""
+"""A classifier of pixels with one hidden layer, as plain arrays."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from detectors.frames import Scores
+from detectors.odds import probability
 
 
 class Network(NamedTuple):
@@ -13,9 +14,9 @@ class Network(NamedTuple):
     weights: Scores
     bias: Scores
 
-    def log_odds(self, inputs: Scores) -> Scores:
-        """One value for each vector along the last axis."""
-        hidden = inputs.reshape(-1, inputs.shape[-1]) @ self.hidden_weights
-        hidden += self.hidden_bias
+    def water(self, planes: Scores) -> Scores:
+        """The probability at each pixel of some planes of cues."""
+        hidden = self.hidden_weights @ planes.reshape(len(planes), -1)
+        hidden += self.hidden_bias[:, None]
         np.maximum(hidden, 0, out=hidden)
-        return np.asarray(hidden @ self.weights + self.bias).reshape(inputs.shape[:-1])
+        return probability(self.weights @ hidden + self.bias).reshape(planes.shape[1:])

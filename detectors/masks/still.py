@@ -6,7 +6,7 @@ import numpy as np
 from detectors.classic import Findings
 from detectors.frames import Mask, Pixels, Scores, resized
 from detectors.masks.edges import follow_edges, papers_map
-from detectors.masks.model import KeyFrame, MaskModel
+from detectors.masks.model import WET, KeyFrame, MaskModel
 
 LONGEST_SIDE = 1024
 """Edges are followed at no more than this size."""
@@ -19,8 +19,8 @@ def still_mask(model: MaskModel, picture: Pixels, found: Findings, key: KeyFrame
     if key is None:
         if found.water.masks[0].any():
             mask = _enlarged(papers_map(found.water.masks[0], _guide(picture)), mask.shape)
-    elif (water := model.water(key, found.patch.blocks[0])) is not None:
-        box = key.box.slices(*mask.shape)
+    elif model.wetness(key) >= WET:
+        water, box = model.water(key, found.patch.blocks[0]), key.box.slices(*mask.shape)
         mask[box] = _enlarged(
             follow_edges(water, _guide(picture[box]), EDGE_RADIUS), mask[box].shape
         )

@@ -7,7 +7,7 @@ from detectors.frames import HEIGHT, WIDTH, Mask, Pixels, Scores
 from detectors.masks.carrying import Palette, Sighting, chained, inverse
 from detectors.masks.cues import stretched
 from detectors.masks.edges import papers_map
-from detectors.masks.model import KeyFrame, MaskModel
+from detectors.masks.model import WET, KeyFrame, MaskModel
 from detectors.motion import Maps, camera_path
 
 # How much of the last mask lives on in the next, where the picture has not changed.
@@ -16,6 +16,8 @@ MEMORY = 0.6
 LEAST_TRUST = 0.3
 # The most that the papers' ripple evidence moves a probability, up or down.
 RIPPLE_SAY = 0.15
+# Water once seen in a shot is given up less readily, so that it does not come and go.
+STILL_WET = 0.28
 SMALLEST_SHARE = 0.005
 
 
@@ -63,7 +65,7 @@ class MaskTracker:
             frame, view = frames[index], found.path[index]
             water = _carried(*self._key, frame, view)
             if rippling:
-                water += RIPPLE_SAY * (2 * stretched(papers, WIDTH, HEIGHT) - 1)
+                water = _with_ripples(water, stretched(papers, WIDTH, HEIGHT))
             mask = (self._steadied(water, frame, view) > 0.5) & inside
             masks.append(mask & (mask.sum() >= SMALLEST_SHARE * inside.sum()))
         return masks
@@ -80,9 +82,9 @@ class MaskTracker:
     def _read(
         self, key: KeyFrame, frame: Pixels, found: Findings
     ) -> tuple[Sighting, Palette] | None:
-        in_box = self._model.water(key, found.patch.blocks[key.index])
-        if in_box is None:
+        if self._model.wetness(key) < (WET if self._key is None else STILL_WET):
             return None
+        in_box = self._model.water(key, found.patch.blocks[key.index])
         rows, columns = key.box.slices(HEIGHT, WIDTH)
         shrunk = stretched(in_box, columns.stop - columns.start, rows.stop - rows.start)
         # Under a bar or a ticker, the scene is taken to go on as it does at the edge.
@@ -104,3 +106,9 @@ def _carried(key: Sighting, palette: Palette, frame: Pixels, view: Maps) -> Scor
     water, trust = key.seen_from(frame, view)
     doubt = np.float32(1 - LEAST_TRUST) * (1 - trust)
     return np.asarray(water + doubt * (palette.water(frame) - water), np.float32)
+
+
+def _with_ripples(water: Scores, ripples: Scores) -> Scores:
+    """Stillness counts against a pixel only as far as the rest of the water moves."""
+    usual = (water * ripples).sum() / (water.sum() + 1)
+    return np.asarray(water + RIPPLE_SAY * (2 * ripples - usual), np.float32)

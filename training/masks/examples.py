@@ -1,10 +1,14 @@
 """Encoded photos whose every pixel is labelled, as they are and as news would show them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
+from typing import TypeVar
 
 import numpy as np
+from numpy.random import Generator
 
-from detectors.active_picture import active_picture
+from detectors.active_picture import Box, active_picture
 from detectors.classic import Findings, examine
 from detectors.encoder import PictureEncoder
 from detectors.frames import Mask, Pixels, Scores, resized
@@ -16,14 +20,19 @@ from indexer.pictures import read_picture, shrunk
 from training.folder import LabelledFolder, Photo, TooLittleDataError
 from training.news_looks import LOOKS, as_news
 
+Item = TypeVar("Item")
+
 SIDE = 480
 # Encoding takes most of the time, so a large folder is thinned to these numbers.
 MOST_MASKED = 400
-MOST_DRY = 240
+MOST_VARIED = 180
+MOST_DRY = 200
+LEAST_MASKED = 3
 # Their pictures are no floods, but many show water, and the mask is of water.
 WET_SOURCES = ("sea", "everyday")
 # Bars are cropped off before encoding, so those looks would teach nothing new.
 NEWS_LOOKS = ("night", "banners", "grey water", "close-up", "black and white")
+ZOOMED = "zoomed"
 
 
 @dataclass(frozen=True)
@@ -44,17 +53,20 @@ class Example:
 
 
 def gather(data: LabelledFolder, encoder: PictureEncoder) -> list[Example]:
-    """Each masked photo as it is and in one news look, and dry photos, a third of them in one."""
+    """Masked photos, as many varied copies from each source, and dry photos, some in a look."""
     photos = data.photos()
     masked = thinned([photo for photo in photos if photo.mask], MOST_MASKED)
-    dry = thinned(
-        [each for each in photos if not each.flood and each.source not in WET_SOURCES], MOST_DRY
-    )
-    if len(masked) < 3 or not dry:
-        raise TooLittleDataError("three flood photos with masks, and dry photos")
-    looks = [NEWS_LOOKS[at % len(NEWS_LOOKS)] for at in range(len(photos))]
-    shown = [(photo, None) for photo in masked] + list(zip(masked, looks, strict=False))
-    shown += [(photo, None if at % 3 else looks[at]) for at, photo in enumerate(dry)]
+    dry = [photo for photo in photos if not photo.flood and photo.source not in WET_SOURCES]
+    if len(masked) < LEAST_MASKED or not dry:
+        raise TooLittleDataError(f"{LEAST_MASKED} flood photos with masks, and dry photos")
+    sources = sorted({photo.source for photo in masked})
+    shown: list[tuple[Photo, str | None]] = [(photo, None) for photo in masked]
+    for source in sources:
+        varied = thinned(
+            [each for each in masked if each.source == source], MOST_VARIED // len(sources)
+        )
+        shown += [*zip(varied, cycle(NEWS_LOOKS)), *zip(varied, cycle([ZOOMED]))]
+    shown += zip(thinned(dry, MOST_DRY), cycle([*NEWS_LOOKS, *[None] * 10]))
     return [example(photo, encoder, look, seed) for seed, (photo, look) in enumerate(shown)]
 
 
@@ -65,10 +77,12 @@ def example(
     water = np.zeros_like(picture)
     if photo.mask:
         water = resized(read_picture(photo.mask), picture.shape[1], picture.shape[0])
-    if look is None:
-        return Example(photo, look, key_frame(picture, encoder), water[..., 0] > 127)
-    shown = as_news(picture, look, np.random.default_rng(seed))
-    return Example(photo, look, key_frame(shown, encoder), _still_in_view(water, look, seed))
+    random = np.random.default_rng(seed)
+    if look in LOOKS:
+        shown = as_news(picture, look, random)
+        return Example(photo, look, key_frame(shown, encoder), _left_in_view(water, look, seed))
+    part = (_lower_part(random) if look == ZOOMED else Box()).slices(*picture.shape[:2])
+    return Example(photo, look, key_frame(picture[part].copy(), encoder), water[part][..., 0] > 127)
 
 
 def key_frame(picture: Pixels, encoder: PictureEncoder, index: int = 0) -> KeyFrame:
@@ -77,11 +91,18 @@ def key_frame(picture: Pixels, encoder: PictureEncoder, index: int = 0) -> KeyFr
     return KeyFrame(index, picture, box, tokens.astype(np.float16))
 
 
-def thinned(photos: list[Photo], most: int) -> list[Photo]:
-    return [photos[at] for at in np.linspace(0, len(photos) - 1, min(most, len(photos)), dtype=int)]
+def thinned(items: Sequence[Item], most: int) -> list[Item]:
+    return [items[at] for at in np.linspace(0, len(items) - 1, min(most, len(items)), dtype=int)]
 
 
-def _still_in_view(water: Pixels, look: str, seed: int) -> Mask:
+def _lower_part(random: Generator) -> Box:
+    """Puts water at the top of the picture, where street photos have only sky."""
+    size = random.uniform(0.4, 0.7)
+    left, top = random.uniform((0, 0.3), 1) * (1 - size)
+    return Box(left, top, left + size, top + size)
+
+
+def _left_in_view(water: Pixels, look: str, seed: int) -> Mask:
     """The mask under the same look. What a look covers is alike over black and over white."""
     black, white, shown = (
         LOOKS[look](each, np.random.default_rng(seed))[..., 1].astype(np.int16)

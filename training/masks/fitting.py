@@ -1,79 +1,115 @@
-"""Fits the two heads on the patch tokens, and then the network that judges each pixel."""
+"""Fits the two heads on the patch tokens, and then the networks that judge each pixel."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from detectors.encoder import PictureEncoder
-from detectors.encoder.model import DIMENSIONS, GRID
+from detectors.encoder import EncoderFiles, PictureEncoder, prepare
 from detectors.frames import Scores
 from detectors.masks import MaskModel
-from detectors.masks.cues import COLUMNS, ROWS
+from detectors.masks.cues import COLUMNS, ROWS, further_cues
 from detectors.masks.model import shares
 from detectors.masks.network import Network
 from detectors.patch_score import PatchModel
 from detectors.water import WaterModel
 from training.folder import LabelledFolder
-from training.masks.examples import Example, gather
+from training.masks.examples import LEAST_MASKED, Example, gather, thinned
+from training.masks.heads import Moments, head, water_direction
 
 SEED = 0
-RIDGE = 0.1
-PARTS = 3
-PIXELS = 200_000
+# The say of dry photos beside wet ones, and of the words beside the labels.
+WHETHER = {"dry_say": 0.25, "words_say": 0.5}
+WHERE = {"dry_say": 0.05, "words_say": 0.25}
+PICTURES = 400
+PIXELS_PER_PICTURE = 600
 HIDDEN = 32
-EPOCHS = 8
 BATCH = 1000
+STEPS = 2000
+# Of the weights after each epoch, the share that is averaged, which evens out the last steps.
+AVERAGED = 0.3
 
 
 def fit(
-    data: LabelledFolder, encoder: PictureEncoder, patch: PatchModel, water: WaterModel
+    data: LabelledFolder,
+    encoder: PictureEncoder,
+    patch: PatchModel,
+    water: WaterModel,
+    files: EncoderFiles | None = None,
 ) -> MaskModel:
-    return fit_examples(gather(data, encoder), encoder.identity, patch, water)
+    """`files` are the encoder's, if they come from a folder that the user named."""
+    examples = gather(data, encoder)
+    return fit_examples(
+        examples, encoder.identity, water_direction(files or prepare()), patch, water
+    )
 
 
 def fit_examples(
-    examples: Sequence[Example], identity: str, patch: PatchModel, water: WaterModel
+    examples: Sequence[Example],
+    identity: str,
+    direction: Scores,
+    patch: PatchModel,
+    water: WaterModel,
+    pictures: int = PICTURES,
 ) -> MaskModel:
-    wet = [each for each in examples if each.photo.mask]
-    return MaskModel(identity, fit_head(examples), fit_head(wet), _fit_pixels(wet, patch, water))
-
-
-def fit_head(examples: Sequence[Example]) -> Scores:
-    """Ridge regression from a token to its patch's share of water."""
-    tokens = np.concatenate([each.key.tokens for each in examples], dtype=np.float32)
-    tokens = tokens.reshape(-1, DIMENSIONS)
-    truth = np.concatenate([each.truth(GRID, GRID) for each in examples]).ravel()
-    centre = tokens.mean(axis=0)
-    tokens -= centre
-    spread = tokens.T @ tokens / len(tokens) + RIDGE * np.eye(DIMENSIONS)
-    weights = np.linalg.solve(spread, tokens.T @ truth / len(tokens))
-    return np.append(weights, truth.mean() - centre @ weights).astype(np.float32)
-
-
-def _fit_pixels(wet: Sequence[Example], patch: PatchModel, water: WaterModel) -> Network:
-    """Each picture's tokens are read by a head that never saw it, as a new picture's will be."""
-    random = np.random.default_rng(SEED)
-    part_of = {photo: at % PARTS for at, photo in enumerate(dict.fromkeys(e.photo for e in wet))}
-    heads = [fit_head([e for e in wet if part_of[e.photo] != part]) for part in range(PARTS)]
-    sizes = Counter(each.photo.source for each in wet)
-    cues, truth = [], []
-    for each in wet:
-        coarse = shares(heads[part_of[each.photo]], each.key.tokens)
-        planes = each.key.cues(coarse, each.findings(patch, water).patch.blocks[0])
-        count = min(PIXELS // (len(sizes) * sizes[each.photo.source]), ROWS * COLUMNS)
-        at = random.integers(ROWS, size=count), random.integers(COLUMNS, size=count)
-        cues.append(planes[at])
-        truth.append(each.truth(COLUMNS, ROWS)[at] > 0.5)
-    return _learn(np.concatenate(cues), np.concatenate(truth))
-
-
-def _learn(cues: Scores, truth: Scores) -> Network:
-    network = MLPClassifier(
-        (HIDDEN,), alpha=0.3, batch_size=BATCH, learning_rate_init=0.004, random_state=SEED
+    masked = [each for each in examples if each.photo.mask]
+    photos = dict.fromkeys(each.photo for each in masked)
+    part_of = {photo: at % LEAST_MASKED for at, photo in enumerate(photos)}
+    parts = [
+        Moments.of([each for each in masked if part_of[each.photo] == part])
+        for part in range(LEAST_MASKED)
+    ]
+    wet, dry = (
+        sum(parts[1:], parts[0]),
+        Moments.of([each for each in examples if not each.photo.mask]),
     )
-    for _ in range(EPOCHS):
-        network.partial_fit(cues, truth, classes=[False, True])
-    (hidden_weights, weights), (hidden_bias, bias) = network.coefs_, network.intercepts_
-    return Network(hidden_weights, hidden_bias, weights[:, 0], bias)
+
+    # The networks learn from heads that never saw the picture, as a new picture's will not have.
+    heads = [head(wet - part, dry, direction, **WHERE) for part in parts]
+    chosen = _evenly_by_source(masked, pictures)
+    cues = [
+        each.key.cues(
+            shares(heads[part_of[each.photo]], each.key.tokens),
+            each.findings(patch, water).patch.blocks[0],
+        )
+        for each in chosen
+    ]
+    first = _learn(chosen, cues)
+    second = _learn(chosen, (further_cues(each, first.water(each)) for each in cues))
+    whether, where = (head(wet, dry, direction, **says) for says in (WHETHER, WHERE))
+    return MaskModel(identity, whether, where, first, second)
+
+
+def _evenly_by_source(examples: list[Example], most: int) -> list[Example]:
+    sources: dict[str, list[Example]] = {}
+    for each in examples:
+        sources.setdefault(each.photo.source, []).append(each)
+    return [
+        each for group in sources.values() for each in thinned(group, max(1, most // len(sources)))
+    ]
+
+
+def _learn(examples: list[Example], cues: Iterable[Scores]) -> Network:
+    random = np.random.default_rng(SEED)
+    rows, labels = [], []
+    for each, planes in zip(examples, cues, strict=True):
+        y, x = random.integers((ROWS, COLUMNS), size=(PIXELS_PER_PICTURE, 2)).T
+        rows.append(planes[:, y, x].T)
+        labels.append(each.truth(COLUMNS, ROWS)[y, x] > 0.5)
+    inputs, truth = np.concatenate(rows), np.concatenate(labels)
+    learner = MLPClassifier(
+        (HIDDEN,),
+        alpha=0.3,
+        batch_size=BATCH,
+        learning_rate_init=0.004,
+        random_state=np.random.RandomState(SEED),
+    )
+    epochs = []
+    for _ in range(max(1, STEPS * BATCH // len(inputs))):
+        learner.partial_fit(inputs, truth, classes=[False, True])
+        epochs.append([each.copy() for each in (*learner.coefs_, *learner.intercepts_)])
+    last = epochs[int(len(epochs) * (1 - AVERAGED)) :]
+    hidden_weights, weights, hidden_bias, bias = (
+        np.mean(each, axis=0) for each in zip(*last, strict=True)
+    )
+    return Network(hidden_weights.T.copy(), hidden_bias, weights[:, 0], bias)
