@@ -1,15 +1,18 @@
-"""The search page and its exports."""
+"""The search page. Its address holds the whole search."""
 
-import re
+from collections.abc import Mapping
 
-from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
+from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from app.errors import explain
 from app.paging import Page
 from app.services import services
-from catalog.exports import FORMATS
-from catalog.flood_words import fold
-from catalog.search import Clip, Results
+from catalog.description.statements import known_names
+from catalog.search import Clip, Results, SearchError, SearchRequest
+from catalog.search.filters import FILTERS, SORTS
+from catalog.search.query import READINGS
+from catalog.search.request import PARAMETERS
 from catalog.videos import Holdings, holdings
 
 blueprint = Blueprint("results", __name__)
@@ -22,58 +25,60 @@ def _holdings() -> Holdings:
         return holdings(connection)
 
 
+@blueprint.app_errorhandler(SearchError)
+def search_refused(error: SearchError) -> Response:
+    return explain(400, "That search cannot be made", str(error))
+
+
 @blueprint.app_template_global()
 def clip_url(clip: Clip, results: Results) -> str:
     """Names a time range, so the link outlives indexing the video again."""
-    return url_for(
-        "player.page",
-        video_id=clip.video.id,
-        start=clip.start,
-        end=clip.end,
-        q=results.query.text,
-        rank=clip.rank,
-        of=results.total,
-    )
+    place = {"video_id": clip.video.id, "start": clip.start, "end": clip.end}
+    among = {"rank": clip.rank, "of": results.total, "topic": results.request.topic}
+    return url_for("player.page", **place, **results.request.params, **among)  # type: ignore[arg-type]
 
 
 @blueprint.app_template_global()
-def results_url(text: str, rank: int) -> str:
-    number = (rank - 1) // PAGE_SIZE + 1
-    return url_for("results.page", q=text, page=number, _anchor=f"clip-{rank}")
+def search_url(params: Mapping[str, object], **changes: object) -> str:
+    """The first page of a search, with some parameters changed. None takes one away."""
+    kept = {name: value for name, value in params.items() if name in PARAMETERS} | changes
+    return url_for("results.page", **{name: value or None for name, value in kept.items()})  # type: ignore[arg-type]
+
+
+@blueprint.app_template_global()
+def results_url(params: Mapping[str, object], rank: int) -> str:
+    return search_url(params, page=(rank - 1) // PAGE_SIZE + 1, _anchor=f"clip-{rank}")
 
 
 @blueprint.get("/")
 def page() -> ResponseReturnValue:
-    text = request.args.get("q", "")
-    if not text.strip():
+    wanted = SearchRequest.from_params(request.args)
+    if wanted.is_empty:
         return render_template("home.html", holdings=_holdings())
+    if "" in request.args.values():
+        # The filter form sends its empty fields too.
+        return redirect(search_url(wanted.params))
     paging = Page.requested(PAGE_SIZE)
-    results = services().search.find(text, paging.offset, paging.size)
-    if not results.total:
-        return render_template("no_results.html", results=results, holdings=_holdings())
-    if not results.clips:
+    results = services().search.find(wanted, paging.offset, paging.size, explain=True)
+    if results.total and not results.clips:
         return redirect(paging.url(paging.last(results.total)))
-    return render_template("results.html", results=results, paging=paging, formats=FORMATS)
+    with services().archive.reading() as connection:
+        names = {field: known_names(connection, field) for field in ("programme", "channel")}
+    return render_template(
+        "results.html",
+        results=results,
+        paging=paging,
+        holdings=None if results.total else _holdings(),
+        names=names,
+        FILTERS=FILTERS,
+        SORTS=SORTS,
+        READINGS=READINGS,
+    )
 
 
 @blueprint.get("/results/<int(min=1):rank>")
 def at_rank(rank: int) -> ResponseReturnValue:
-    text = request.args.get("q", "")
-    results = services().search.find(text, rank - 1, 1)
+    results = services().search.find(SearchRequest.from_params(request.args), rank - 1, 1)
     if not results.clips:
-        return redirect(url_for(".page", q=text))
+        return redirect(search_url(results.request.params))
     return redirect(clip_url(results.clips[0], results))
-
-
-@blueprint.get("/export/<format_name>")
-def export(format_name: str) -> Response:
-    if format_name not in FORMATS:
-        abort(404, f"the export formats are {', '.join(FORMATS)}")
-    chosen = FORMATS[format_name]
-    results = services().search.find(request.args.get("q", ""))
-    stem = "-".join(["floodreel", *re.findall("[a-z0-9]+", fold(results.query.text))])[:60]
-    return Response(
-        chosen.write(results.clips).encode(chosen.download_encoding),
-        mimetype=chosen.media_type,
-        headers={"Content-Disposition": f'attachment; filename="{stem}.{chosen.suffix}"'},
-    )

@@ -1,5 +1,6 @@
 """`floodreel search`"""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -42,7 +43,15 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+class MinusWords(click.Command):
+    """Takes -aerial for a part of the query, not for a run of one-letter options."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        shielded = [" " + each if re.match("-[^-].", each) else each for each in args]
+        return super().parse_args(ctx, shielded)
+
+
+@click.command(cls=MinusWords)
 @click.argument("query", nargs=-1)
 @click.option("--limit", type=click.IntRange(min=1), help="List only the first N.", metavar="N")
 @click.option(
@@ -74,19 +83,14 @@ def search(
 
     floodreel search flood Dresden 2002 -aerial --rights cleared
     """
-    if query == ("-h",):
-        click.echo(click.get_current_context().get_help())
-        return
-    for word in query:
-        # Only words with one dash get this far on purpose.
-        if word.startswith("--") and word[2:3].isalpha():
-            raise click.NoSuchOption(word)
     if not (query or example or any(params[name] for name in FILTERS)):
         raise click.UsageError("give a QUERY, a filter or --like")
     try:
         request = SearchRequest.from_params({"q": " ".join(query), **params})
         with Archive.open(archive_folder) as archive:
-            engine = Search(archive, matcher_loader(encoder_folder), embedder_loader(encoder_folder))
+            engine = Search(
+                archive, matcher_loader(encoder_folder), embedder_loader(encoder_folder)
+            )
             if example:
                 like = _like(engine, example)
                 request = SearchRequest.from_params({**request.params, "like": like})
@@ -98,7 +102,9 @@ def search(
         click.echo(f"Read as {as_line(results.query.reading)}.", err=True)
     if not results.total:
         asked = f' "{as_line(request.text)}"' if request.text else ""
-        click.echo(f"No clips match{asked}{' with these filters' * bool(request.filters)}.", err=True)
+        click.echo(
+            f"No clips match{asked}{' with these filters' * bool(request.filters)}.", err=True
+        )
     elif len(results.clips) < results.total:
         which = "best" if request.sort == "rank" else request.sort
         click.echo(f"The {which} {len(results.clips):,} of {results.total:,} clips.", err=True)

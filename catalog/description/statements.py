@@ -83,3 +83,9 @@ def _derive(connection: Connection, video_id: int, described: Description) -> No
         connection.execute(names.insert().values(video_id=video_id), rows)
     texts = {field: text for field, text in vars(described).items() if isinstance(text, str)}
     set_catalogue_words(connection, video_id, texts)
+
+
+def known_names(connection: Connection, field: str, most: int = 300) -> list[str]:
+    """The programmes or channels, for a form to suggest."""
+    distinct = select(names.c.name).filter_by(field=field).distinct().order_by(names.c.name)
+    return list(connection.scalars(distinct.limit(most)))

@@ -50,7 +50,7 @@ class SearchRequest:
     def topic(self) -> str:
         """What verdicts are kept under. Filters and the order play no part."""
         like = f"like:{fingerprint(str(self.like))} " if self.like else ""
-        return (like + Query.read(self.text).topic)[:LONGEST_QUERY].strip() or "*"
+        return (like + Query.read(self.text).topic)[:LONGEST_QUERY].strip()
 
 
 def _read(name: str, text: str) -> object:

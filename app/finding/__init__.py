@@ -1,0 +1,1 @@
+"""Search for programs, search by picture, and what a result card needs."""

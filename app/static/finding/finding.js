@@ -1,0 +1,56 @@
+// The search page's filters, histogram and search by picture.
+import { announce, send } from "../api.js";
+import { onKeys } from "../keys.js";
+
+const BARS = ".histogram a";
+const filters = document.getElementById("filters");
+const showFilters = document.getElementById("show-filters");
+const byPicture = document.getElementById("by-picture");
+const picture = document.getElementById("picture");
+
+showFilters?.addEventListener("click", () => {
+  filters.hidden = !filters.hidden;
+  showFilters.ariaExpanded = String(!filters.hidden);
+  if (!filters.hidden) filters.querySelector("label input").focus();
+});
+
+// Changing the words keeps the filters and the order.
+document.getElementById("query").form.addEventListener("formdata", ({ formData }) => {
+  if (!filters || !formData.get("q").trim()) return;
+  for (const [name, value] of new FormData(filters)) {
+    if (value && name !== "q" && name !== "like") formData.set(name, value);
+  }
+});
+
+byPicture?.addEventListener("click", () => picture.click());
+picture?.addEventListener("change", async () => {
+  const form = new FormData();
+  form.append("picture", picture.files[0]);
+  picture.value = "";
+  announce("Looking at the picture…");
+  try {
+    const { like } = await send("POST", byPicture.dataset.url, form);
+    location.assign(`${byPicture.dataset.page}?like=${like}`);
+  } catch (error) {
+    announce(error.message);
+  }
+});
+
+// The histogram is one stop for Tab, and the arrows move along it.
+function alongBars(event) {
+  if (!event.target.matches(BARS)) return;
+  const bars = [...document.querySelectorAll(BARS)];
+  for (const bar of bars) bar.tabIndex = bar === event.target ? 0 : -1;
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!step || event.altKey) return;
+  event.preventDefault();
+  event.stopPropagation();
+  bars[bars.indexOf(event.target) + step]?.focus();
+}
+document.addEventListener("keydown", alongBars, { capture: true });
+
+onKeys({
+  f: () => showFilters?.click(),
+  r: () => document.getElementById("cleared-only")?.click(),
+  m: () => (document.activeElement.closest(".clips li") ?? document.querySelector(".clips li:hover"))?.querySelector(".alike")?.click(),
+});
