@@ -16,7 +16,7 @@ from catalog.names import as_text
 # out: they tell when the file was written, which for a tape is the day that it was digitised.
 TAGS = {
     "title": ("title", "com.apple.quicktime.title"),
-    "description": ("description", "synopsis", "summary", "com.apple.quicktime.description", "comment"),
+    "description": ("description", "synopsis", "com.apple.quicktime.description", "comment"),
     "place": ("recording_location", "com.apple.quicktime.location.name", "location"),
     "keywords": ("keywords", "com.apple.quicktime.keywords", "subject"),
     "programme": ("show", "programme", "program", "wm/programtitle"),
@@ -50,7 +50,7 @@ def describe_from_file(
     connection: Connection, video_id: int, path: Path, tags: Mapping[str, str]
 ) -> None:
     """Replaces what the file said before. Imported data stays, and outranks it."""
-    state(connection, video_id, "file", dict.fromkeys(FIELDS, "") | file_texts(path, tags))
+    state(connection, "file", {video_id: dict.fromkeys(FIELDS, "") | file_texts(path, tags)})
 
 
 def file_texts(path: Path, tags: Mapping[str, str]) -> dict[str, str]:

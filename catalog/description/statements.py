@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Literal, Self
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from catalog.description.dates import Period, read_date
-from catalog.description.tables import descriptions, names, statements
+from catalog.description.tables import add_rows, delete_rows, descriptions, names, statements
 from catalog.description.terms import key
 from catalog.description.words import set_catalogue_words, tidy
 
@@ -55,34 +55,48 @@ def description_of(connection: Connection, video_ids: Iterable[int]) -> dict[int
     return {video_id: Description.of_texts(texts[video_id]) for video_id in wanted}
 
 
-def state(connection: Connection, video_id: int, origin: Origin, texts: Mapping[str, str]) -> None:
-    """Replaces what `origin` said of these fields. An empty text takes it back."""
-    own = {"video_id": video_id, "origin": origin}
-    connection.execute(statements.delete().filter_by(**own).where(statements.c.field.in_(texts)))
-    rows = [own | {"field": f, "value": tidy(text)} for f, text in texts.items() if text.strip()]
-    if rows:
-        connection.execute(statements.insert(), rows)
-    _derive(connection, video_id, description_of(connection, [video_id])[video_id])
+def state(connection: Connection, origin: Origin, said: Mapping[int, Mapping[str, str]]) -> None:
+    """Replaces what `origin` said of these fields of these videos. An empty text takes it back."""
+    rows = [
+        {"video_id": video_id, "origin": origin, "field": field, "value": tidy(text)}
+        for video_id, texts in said.items()
+        for field, text in texts.items()
+    ]
+    if not rows:
+        return
+    same = (column == bindparam(column.name) for column in statements.primary_key)
+    connection.execute(statements.delete().where(*same), rows)
+    add_rows(connection, statements, [row for row in rows if row["value"]])
+    described = description_of(connection, said)
+    for table, rows_of in ((descriptions, _days), (names, _names)):
+        delete_rows(connection, table, described)
+        derived = [{"video_id": i, **row} for i, each in described.items() for row in rows_of(each)]
+        add_rows(connection, table, derived)
+    set_catalogue_words(connection, {i: _worded(each) for i, each in described.items()})
 
 
-def _derive(connection: Connection, video_id: int, described: Description) -> None:
-    for table in (descriptions, names):
-        connection.execute(table.delete().where(table.c.video_id == video_id))
-    days = {
-        f"{field}_{edge}": day.isoformat()
-        for field in DATE_FIELDS
-        if (period := getattr(described, field))
-        for edge, day in vars(period).items()
-    }
-    connection.execute(descriptions.insert(), {"video_id": video_id, **days})
+def _days(described: Description) -> list[dict[str, str | None]]:
+    periods = {field: getattr(described, field) for field in DATE_FIELDS}
+    return [
+        {
+            f"{field}_{edge}": period and getattr(period, edge).isoformat()
+            for field, period in periods.items()
+            for edge in ("first", "last")
+        }
+    ]
+
+
+def _names(described: Description) -> list[dict[str, str]]:
     named = [("place", place.strip()) for place in re.split("[,;/|()、]", described.place or "")]
     named += [("programme", described.programme or ""), ("channel", described.channel or "")]
-    distinct = {(key(name), field): name for field, name in named if key(name)}
-    if distinct:
-        rows = [{"terms": t, "field": field, "name": name} for (t, field), name in distinct.items()]
-        connection.execute(names.insert().values(video_id=video_id), rows)
-    texts = {field: text for field, text in vars(described).items() if isinstance(text, str)}
-    set_catalogue_words(connection, video_id, texts)
+    distinct = {(key(name), field): name for field, name in named}
+    return [
+        {"terms": t, "field": field, "name": name} for (t, field), name in distinct.items() if t
+    ]
+
+
+def _worded(described: Description) -> dict[str, str]:
+    return {field: text for field, text in vars(described).items() if isinstance(text, str)}
 
 
 def known_names(connection: Connection, field: str, most: int = 300) -> list[str]:

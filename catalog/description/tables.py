@@ -4,7 +4,20 @@
 `words` are derived from it for search, in the same transaction.
 """
 
-from sqlalchemy import Column, Double, ForeignKey, Index, Integer, Table, Text
+from collections.abc import Iterable, Mapping, Sequence
+
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    bindparam,
+)
 
 from catalog.tables import metadata, spans
 
@@ -59,3 +72,15 @@ Index("ix_spans_time", spans.c.video_id, spans.c.end, spans.c.span)
 
 FOREVER = 1e12
 """The `end` of words that describe a whole video."""
+
+
+def add_rows(connection: Connection, table: Table, rows: Sequence[Mapping[str, object]]) -> None:
+    if rows:
+        connection.execute(table.insert(), rows)
+
+
+def delete_rows(
+    connection: Connection, table: Table, video_ids: Iterable[int], *only: ColumnElement[bool]
+) -> None:
+    deleting = table.delete().where(table.c.video_id == bindparam("video"), *only)
+    connection.execute(deleting, [{"video": video_id} for video_id in video_ids])

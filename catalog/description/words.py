@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from sqlalchemy import Connection
 
-from catalog.description.tables import FOREVER, words
+from catalog.description.tables import FOREVER, add_rows, delete_rows, words
 from catalog.description.terms import key, terms
 from catalog.names import as_text
 
@@ -22,19 +22,21 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(as_text(text).split()))
 
 
-def set_catalogue_words(connection: Connection, video_id: int, texts: Mapping[str, str]) -> None:
-    its_own = (words.c.video_id == video_id) & (words.c.start == 0) & (words.c.end == FOREVER)
-    connection.execute(words.delete().where(its_own))
-    _add(connection, [_row(video_id, field, 0, FOREVER, text) for field, text in texts.items()])
+def set_catalogue_words(connection: Connection, said: Mapping[int, Mapping[str, str]]) -> None:
+    delete_rows(connection, words, said, words.c.start == 0, words.c.end == FOREVER)
+    rows = [
+        _row(video_id, field, 0, FOREVER, text)
+        for video_id, texts in said.items()
+        for field, text in texts.items()
+    ]
+    add_rows(connection, words, rows)
 
 
 def set_captions(
     connection: Connection, video_id: int, captions: Iterable[tuple[float, float, str]]
 ) -> None:
     """Replaces all the video's captions with these: (start, end, text)."""
-    connection.execute(
-        words.delete().where(words.c.video_id == video_id, words.c.field == "caption")
-    )
+    delete_rows(connection, words, [video_id], words.c.field == "caption")
     listed = sorted({caption for caption in captions if caption[2].strip()})
     rows = []
     for (start, end, text), following in zip_longest(listed, listed[1:]):
@@ -43,18 +45,18 @@ def set_captions(
             lead_in = (NEXT + term for term in terms(following[2])[:NEXT_TERMS])
             row["terms"] = " ".join([str(row["terms"]), *lead_in])
         rows.append(row)
-    _add(connection, rows)
+    add_rows(connection, words, rows)
 
 
 def set_note_words(
     connection: Connection, video_id: int, note_id: int, start: float, end: float, text: str | None
 ) -> None:
     """Makes a new or changed note searchable. None as the text forgets it."""
-    connection.execute(
-        words.delete().where(words.c.video_id == video_id, words.c.note_id == note_id)
-    )
+    delete_rows(connection, words, [video_id], words.c.note_id == note_id)
     if text:
-        _add(connection, [_row(video_id, "note", start, end, text) | {"note_id": note_id}])
+        add_rows(
+            connection, words, [_row(video_id, "note", start, end, text) | {"note_id": note_id}]
+        )
 
 
 def _row(video_id: int, field: str, start: float, end: float, text: str) -> dict[str, object]:
@@ -62,8 +64,3 @@ def _row(video_id: int, field: str, start: float, end: float, text: str) -> dict
     # Words at an instant still overlap the clip that shows it.
     times = {"start": start, "end": max(end, start + 0.001)}
     return {"video_id": video_id, "field": field, "text": text, "terms": key(text), **times}
-
-
-def _add(connection: Connection, rows: list[dict[str, object]]) -> None:
-    if rows:
-        connection.execute(words.insert(), rows)

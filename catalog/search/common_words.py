@@ -4,18 +4,19 @@ import re
 
 from catalog.flood_words import FILLER
 
-GERMAN = frozenset("der die das dem den des ein eine einem und im am vom zum zur mit ist".split())
-PLACE_PREPOSITIONS = frozenset("in near bei nahe".split())
-LINKING = (
-    GERMAN
-    | PLACE_PREPOSITIONS
-    | frozenset(
-        "at on by to for from with over under into during after is are was were s "
-        "von auf aus uber unter nach du au aux en dans sur et y del con di da e no na em van op".split()
-    )
+
+def _listed(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+GERMAN = _listed("der die das dem den des ein eine einem und im am vom zum zur mit ist")
+PLACE_PREPOSITIONS = _listed("in near bei nahe")
+LINKING = (GERMAN | PLACE_PREPOSITIONS) | _listed(
+    """at on by to for from with over under into during after is are was were s
+    von auf aus uber unter nach du au aux en dans sur et y del con di da e na em op"""
 )
 # What pictures are asked to show. A catalogue that capitalises one has not made it a name.
-SCENERY = frozenset(
+SCENERY = _listed(
     """night day dawn dusk morning evening sunset dark winter summer spring autumn
     aerial drone air view close up wide interior exterior studio map interview news weather
     water river valley lake sea coast beach mountain forest field farm city town village
@@ -25,7 +26,7 @@ SCENERY = frozenset(
     police soldier firefighter sandbag dog cattle red white black blue green brown
     nacht tag abend luftaufnahme luftaufnahmen luftbild wasser fluss strasse brucke stadt dorf
     haus regen schnee sturm feuer brand waldbrand rettung hubschrauber boot auto sandsacke
-    nuit noche notte""".split()
+    nuit noche notte"""
 )
 
 

@@ -51,9 +51,10 @@ class Search:
             request = SearchRequest.from_params({"q": request})
         with self._archive.reading() as connection:
             query = Query.read(request.text, KnownNames(connection))
-            if request.is_empty or (request.text and not query.parts):
-                return Results(request, query, [], 0, 0, [])
             seen, notes, failure = self._seen(connection, query)
+            # Ruling things out of nothing leaves nothing.
+            if not (query.asks_for_something or request.like or request.filters):
+                return Results(request, query, [], 0, 0, notes)
             alike = None
             if request.like:
                 alike, like_notes = self._pictures.like(connection, request.like)

@@ -117,9 +117,9 @@ def _verdict(verdict: Any, clip: Any, given: Circumstances) -> Condition:
 
 ROUNDING = 1e-6
 FILTERS = {each.name: each for each in (
-    Filter("broadcast_from", "Broadcast from", "date", "Broadcast in or after this day, month or year.",
+    Filter("broadcast_from", "Broadcast from", "date", "In or after this day, month or year.",
            lambda period: _dated(_days.broadcast_first >= period.first.isoformat())),
-    Filter("broadcast_to", "Broadcast to", "date", "Broadcast in or before it.",
+    Filter("broadcast_to", "Broadcast to", "date", "In or before this day, month or year.",
            lambda period: _dated(_days.broadcast_last <= period.last.isoformat())),
     Filter("event_from", "Event from", "date", "The event lasted to this date, or beyond.",
            lambda period: _dated(_days.event_last >= period.first.isoformat())),

@@ -29,7 +29,7 @@ class Histogram:
             return cls("year", {}, total)
         since = date.fromisoformat(min(first for first, _, _ in dated))
         until = date.fromisoformat(max(last for _, last, _ in dated))
-        for unit, length in LENGTHS.items():  # noqa: B007 (the last tried is the answer)
+        for unit, length in LENGTHS.items():
             labels = _labels(since, until, unit)
             hits_in: Counter[str] = Counter()
             for first, last, hits in dated if labels else ():

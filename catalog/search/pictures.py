@@ -170,7 +170,9 @@ def _notes(encoders: dict[str | None, int], identity: str | None) -> list[str]:
         "up to date.": sum(n for each, n in encoders.items() if each not in (None, identity)),
     }
     return [
-        f"{'1 video was' if count == 1 else f'{count:,} videos were'} not searched by picture: {why}"
-        for why, count in causes.items()
-        if count
+        f"{_videos_were(n)} not searched by picture: {cause}" for cause, n in causes.items() if n
     ]
+
+
+def _videos_were(count: int) -> str:
+    return "1 video was" if count == 1 else f"{count:,} videos were"

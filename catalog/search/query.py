@@ -133,6 +133,10 @@ class Query:
         return any(part.uses_pictures for part in self.parts)
 
     @property
+    def asks_for_something(self) -> bool:
+        return not all(part.excluded for part in self.parts)
+
+    @property
     def topic(self) -> str:
         """The same however the query is spelled, and however its parts are read."""
         named = ["flood"] if self.uses_floods else []

@@ -1,0 +1,1 @@
+"""Imports an archive's own catalogue: CSV, XLSX or PBCore XML."""

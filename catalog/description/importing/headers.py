@@ -1,0 +1,105 @@
+"""The names under which catalogues keep each field."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from catalog.description.statements import DATE_FIELDS
+from catalog.description.terms import fold
+
+# English, German, French, Spanish, Italian, Portuguese, Dutch, Nordic and Polish.
+# Of several columns for one date, the one whose name comes first here is read.
+NAMES = {
+    "file": """
+        path, file path, full path, file, file name, video, video file, video path, media file,
+        media, source file, clip, clip name, stem, datei, dateiname, dateipfad, pfad, fichier,
+        nom du fichier, nom de fichier, chemin, archivo, fichero, nombre de archivo,
+        nombre del archivo, ruta, nome file, nome del file, percorso, arquivo, ficheiro, bestand,
+        bestandsnaam, fil, filnamn, filnavn, plik, nazwa pliku
+    """,
+    "reel": """
+        reel, reel name, tape, tape name, cassette, band, bandnummer, kassette, rolle, bobine,
+        bande, cinta, bobina, nastro, fita, tasma
+    """,
+    "identifier": """
+        id, identifier, asset, media id, clip id, video id, reference, ref, archive number,
+        signatur, archivnummer, identifiant, cote, identificador, sygnatura
+    """,
+    "title": """
+        title, headline, slug, story, story title, clip title, item title, titel, sachtitel,
+        beitragstitel, titre, titulo, titolo, tittel, tytul
+    """,
+    "description": """
+        description, desc, summary, synopsis, abstract, shot list, content, contents, notes, note,
+        comment, comments, remarks, beschreibung, inhalt, bildinhalt, sachinhalt, bemerkung,
+        bemerkungen, resume, descriptif, descripcion, resumen, descrizione, descricao, beschrijving,
+        omschrijving, beskrivning, beskrivelse, opis
+    """,
+    "place": """
+        place, places, place name, location, locations, city, town, region, country, dateline, ort,
+        drehort, stadt, land, lieu, lieux, ville, pays, lugar, ubicacion, ciudad, pais, luogo,
+        citta, localita, local, plaats, locatie, plats, sted, miejsce
+    """,
+    "keywords": """
+        keywords, keyword, tags, subject, subjects, topic, topics, schlagworte, schlagworter,
+        stichworte, stichworter, thema, mots cles, sujet, palabras clave, parole chiave,
+        palavras chave, trefwoorden, nyckelord, slowa kluczowe
+    """,
+    "programme": """
+        programme, program, programme name, program name, programme title, program title, show,
+        series, series title, bulletin, sendung, sendereihe, programm, emission, programa,
+        programma, audycja
+    """,
+    "channel": """
+        channel, channel name, network, station, broadcaster, service, sender, kanal, chaine, canal,
+        cadena, canale, rete, emissora, zender, omroep
+    """,
+    "broadcast": """
+        broadcast date, date of broadcast, date broadcast, broadcast, broadcast on, first broadcast,
+        air date, date aired, aired, on air, tx date, tx, transmission date, transmitted,
+        sendedatum, sendetag, erstsendung, erstausstrahlung, ausstrahlung, date de diffusion,
+        diffusion, fecha de emision, data di trasmissione, messa in onda, data de emissao,
+        data de exibicao, uitzenddatum, sandningsdatum, sendedato, data emisji, date, datum, fecha,
+        data, dato, broadcast year, year, jahr, annee, ano, anno, jaar, rok
+    """,
+    "event": """
+        event date, date of event, shoot date, shot date, date shot, recording date, date recorded,
+        recorded, filmed, date filmed, ereignisdatum, drehdatum, aufnahmedatum, date de l evenement,
+        date de tournage, fecha del evento, fecha del suceso, fecha de grabacion, data evento,
+        data dell evento, data do evento, opnamedatum, data wydarzenia, event year
+    """,
+}
+IGNORE = "ignore"
+MEANINGS = (*NAMES, IGNORE)
+LONGEST_HEADER = 100
+
+
+def header_key(header: str) -> str:
+    """FileName, file_name and "File name" are one header."""
+    return fold(header[:LONGEST_HEADER]).replace(" ", "")
+
+
+_KNOWN = {
+    header_key(name): (field, rank)
+    for field, names in NAMES.items()
+    for rank, name in enumerate(names.split(","))
+}
+
+
+def _meaning(header: str, mapped: Mapping[str, str]) -> tuple[str, int]:
+    if header_key(header) in mapped:
+        return mapped[header_key(header)], -1
+    # "Date (dd/mm/yyyy)", "Tape no." and "dc:title"
+    bare = header_key(re.sub(r"(?i)[(\[].*|^dc(terms)?[:.]", "", header[:LONGEST_HEADER]))
+    numbered = _KNOWN.get(re.sub("(no|nr|number|id)$", "", bare), (IGNORE, 0))
+    return _KNOWN.get(bare) or (numbered if numbered[0] in ("reel", "identifier") else (IGNORE, 0))
+
+
+def read_header(row: Sequence[str], mapped: Mapping[str, str]) -> dict[str, list[int]]:
+    """The columns of each field. `mapped` gives the meaning of further header keys."""
+    ranked = sorted((*_meaning(cell, mapped), column) for column, cell in enumerate(row) if cell)
+    columns: dict[str, list[int]] = {}
+    for field, _, column in ranked:
+        if field != IGNORE and not (field in DATE_FIELDS and field in columns):
+            columns.setdefault(field, []).append(column)
+    # Two columns of files may be a path and a name, of which the path says more.
+    return {field: found if field == "file" else sorted(found) for field, found in columns.items()}

@@ -1,0 +1,109 @@
+"""Reads the rows of a CSV file or a workbook as text."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator, Mapping
+from datetime import date
+from itertools import islice
+from typing import Any
+
+import chardet
+
+from catalog.description.importing.entries import (
+    LARGEST_FILE,
+    LONGEST_TEXT,
+    MOST_COLUMNS,
+    CatalogueError,
+)
+from catalog.description.importing.headers import read_header
+
+Rows = Iterator[list[str]]
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 50
+"""Rows from the top."""
+LAST_ROW = 2**20
+"""Of any workbook that a spreadsheet program can write."""
+
+
+def csv_rows(data: bytes, encoding: str | None, mapped: Mapping[str, str]) -> Rows:
+    encoding = encoding or chardet.detect(data, max_bytes=len(data))["encoding"]
+    if encoding is None:
+        raise CatalogueError("is not CSV, XLSX or PBCore XML: save it as one of them")
+    try:
+        text = data.decode(encoding)
+    except (LookupError, UnicodeError) as error:
+        raise CatalogueError(
+            f"cannot be read as {encoding}: name another with --encoding"
+        ) from error
+
+    def split(text: str, separator: str) -> Rows:
+        return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+    def headers_found(separator: str) -> tuple[int, int]:
+        top = islice(split(text[:LONGEST_TEXT], separator), HEADER_WITHIN)
+        return max(((len(read_header(row, mapped)), len(row)) for row in top), default=(0, 0))
+
+    # The csv module takes a quote that is never closed to run to the end, and loses this last row.
+    last, number = [], 0
+    rows = split(f"{text}\n\0", max(SEPARATORS, key=headers_found))
+    try:
+        for number, last in enumerate(rows, 1):
+            if last and last[-1].endswith("\n\0"):
+                raise CatalogueError(f"row {number}: a quote is opened and never closed")
+            if last != ["\0"]:
+                yield last
+    except csv.Error as error:
+        raise CatalogueError(
+            f"row {number + 1}: a cell is too long, or its quote is never closed"
+        ) from error
+
+
+def workbook_sheets(data: bytes) -> Iterator[tuple[str, Rows]]:
+    """Each visible sheet. openpyxl parses with defusedxml, which refuses entities."""
+    import openpyxl
+
+    try:
+        if (
+            sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).filelist)
+            > LARGEST_FILE
+        ):
+            raise CatalogueError(f"unpacks to over {LARGEST_FILE // 10**6} MB: split it")
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    except CatalogueError:
+        raise
+    except Exception as error:
+        raise _damaged() from error
+    for sheet in book.worksheets:
+        if sheet.sheet_state == "visible":
+            yield sheet.title, _sheet_rows(sheet)
+
+
+def _damaged() -> CatalogueError:
+    return CatalogueError("is not an XLSX workbook, or a damaged one: save it again as XLSX or CSV")
+
+
+def _sheet_rows(sheet: Any) -> Rows:
+    # Some programs state a sheet's size wrongly.
+    sheet.reset_dimensions()
+    try:
+        for number, row in enumerate(sheet.iter_rows()):
+            if number >= LAST_ROW:
+                raise ValueError(number)
+            yield [_cell_text(cell) for cell in row[: MOST_COLUMNS + 1]]
+    except Exception as error:
+        raise _damaged() from error
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, date):
+        # Typing "August 2002" stores its first day, and only the format remembers.
+        shown = re.sub(r'\[.*?\]|".*?"', "", cell.number_format).lower()
+        return value.isoformat()[: 10 if "d" in shown else 7 if "m" in shown else 4]
+    if isinstance(value, int | float) and re.fullmatch("0+", cell.number_format):
+        return f"{value:0{len(cell.number_format)}.0f}"
+    return "" if value is None or cell.data_type == "e" else str(value)
