@@ -29,6 +29,8 @@ def prompt_margin(vectors: Scores, flood_prompts: Scores, other_prompts: Scores)
 class FloodModel:
     encoder: str
     """The identity of the encoder whose vectors it reads."""
+    wording: str
+    """The texts behind the prompts' vectors."""
     flood_prompts: Scores
     other_prompts: Scores
     prompt_weight: float

@@ -69,7 +69,7 @@ class Study:
 
 
 def _fit_flood(study: Study) -> FloodModel:
-    examples, start = study.examples, fitting.from_prompts(study.text_encoder)
+    examples, start = study.examples, fitting.from_prompts(study.text_encoder, study.models.flood)
     parts = choose_parts(start, examples)
     rankings = {
         "Before": fitting.scored(study.models.flood, examples),
@@ -84,7 +84,7 @@ def _fit_flood(study: Study) -> FloodModel:
 
 
 def _evaluate_flood(study: Study) -> list[Table]:
-    examples, start = study.examples, fitting.from_prompts(study.text_encoder)
+    examples, start = study.examples, fitting.from_prompts(study.text_encoder, study.models.flood)
     rankings, kept = report.rank(examples, start, study.text_encoder)
     if study.plot and examples.is_news_look.any():
         report.plot(examples, rankings, study.plot)

@@ -3,6 +3,7 @@
 A freely fitted head learns what each photo source looks like, and loses to plain prompts on news.
 """
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,7 @@ from detectors.classic_flood import ClassicFlood, classic_inputs
 from detectors.encoder import TextEncoder
 from detectors.flood import PROMPT_SHARPNESS, FloodModel, prompt_margin
 from detectors.frames import Mask, Scores
-from detectors.odds import probability
+from detectors.odds import log_odds, probability
 from training.flood import prompts
 from training.flood.examples import VERDICT, VIDEO, Examples
 from training.folder import TooLittleDataError
@@ -39,13 +40,25 @@ class Parts:
     correction: bool = False
 
 
-def from_prompts(encoder: TextEncoder) -> FloodModel:
-    """No labels: the encoder's own odds, with both lists of prompts equally likely."""
-    flood, other = (_mean_vectors(encoder, texts) for texts in (prompts.FLOOD, prompts.OTHER))
+def from_prompts(encoder: TextEncoder, present: FloodModel) -> FloodModel:
+    """No labels: the encoder's own odds between the two lists of prompts, at FLOOD_SHARE."""
+    wording = json.dumps([prompts.TEMPLATES, prompts.FLOOD, prompts.OTHER])
+    flood, other = present.flood_prompts, present.other_prompts
+    if (present.encoder, present.wording) != (encoder.identity, wording):
+        flood, other = (_mean_vectors(encoder, texts) for texts in (prompts.FLOOD, prompts.OTHER))
     weight = encoder.logit_scale / PROMPT_SHARPNESS
-    bias = weight * np.log(len(other) / len(flood)) + np.log(FLOOD_SHARE / (1 - FLOOD_SHARE))
-    nothing = (np.zeros(size, np.float32) for size in (flood.shape[1], 2, 2))
-    return FloodModel(encoder.identity, flood, other, weight, next(nothing), float(bias), *nothing)
+    return FloodModel(
+        encoder=encoder.identity,
+        wording=wording,
+        flood_prompts=flood,
+        other_prompts=other,
+        prompt_weight=weight,
+        correction=np.zeros(flood.shape[1], np.float32),
+        # The longer list would otherwise win by its length.
+        bias=float(weight * np.log(len(other) / len(flood)) + log_odds(FLOOD_SHARE)),
+        classic_weights=np.zeros(2, np.float32),
+        classic_centre=np.zeros(2, np.float32),
+    )
 
 
 def _mean_vectors(encoder: TextEncoder, texts: list[str]) -> Scores:
