@@ -14,9 +14,10 @@ from sqlalchemy.exc import DBAPIError
 
 from catalog import packing, rows
 from catalog.database import ArchiveError, for_writing, open_database
+from catalog.description import describe_from_file, set_captions
 from catalog.names import as_text
-from catalog.records import Analysis, Evidence
-from catalog.tables import RESULTS, clips, shots, spans, vectors, videos
+from catalog.records import Analysis, Caption, Evidence, Sidecars
+from catalog.tables import RESULTS, clips, embedded_captions, shots, spans, vectors, videos
 
 __all__ = ["Archive", "ArchiveError", "StoredFile"]
 
@@ -38,6 +39,7 @@ class StoredFile:
     error: str | None
     """Why it failed, or the damage of an indexed file."""
     cut_off: bool
+    sidecars: str | None = None
 
 
 class Archive:
@@ -93,7 +95,14 @@ class Archive:
             known = set(connection.scalars(select(videos.c.path)))
             _insert(connection, videos, [_pending(name) for name in names if name not in known])
 
-    def store(self, path: Path, size: int, mtime_ns: int, analysis: Analysis) -> None:
+    def store(
+        self,
+        path: Path,
+        size: int,
+        mtime_ns: int,
+        analysis: Analysis,
+        sidecars: Sidecars | None = None,
+    ) -> None:
         """Replaces the video's results. Its id stays."""
         with self.writing() as connection:
             video_id = _video_id(connection, path)
@@ -102,6 +111,13 @@ class Archive:
             _update(connection, video_id, state="indexed", size=size, mtime_ns=mtime_ns, **values)
             for table, table_rows in rows.result_rows(video_id, analysis).items():
                 _insert(connection, table, table_rows)
+            describe_from_file(connection, video_id, path, analysis.source.tags)
+            _store_sidecars(connection, video_id, sidecars or Sidecars())
+
+    def store_sidecars(self, path: Path, sidecars: Sidecars) -> None:
+        """Replaces what came from the caption files beside an indexed video, and nothing else."""
+        with self.writing() as connection:
+            _store_sidecars(connection, _video_id(connection, path), sidecars)
 
     def store_failure(self, path: Path, size: int, mtime_ns: int, cause: str) -> None:
         """Records why a file could not be indexed.
@@ -117,6 +133,7 @@ class Archive:
             values = {"state": "failed", "error": as_text(cause)}
             if (before.size, before.mtime_ns) != (size, mtime_ns):
                 _delete_results(connection, video_id)
+                set_captions(connection, video_id, [])
                 values |= rows.NO_ANALYSIS
             _update(connection, video_id, size=size, mtime_ns=mtime_ns, **values)
 
@@ -164,6 +181,17 @@ def _insert(connection: Connection, table: Table, table_rows: list[rows.Values])
 def _update(connection: Connection, video_id: int, **values: object) -> None:
     this_video = videos.update().where(videos.c.id == video_id)
     connection.execute(this_video.values(revision=videos.c.revision + 1, **values))
+
+
+def _store_sidecars(connection: Connection, video_id: int, sidecars: Sidecars) -> None:
+    inside = embedded_captions.c
+    embedded = select(inside.start, inside.end, inside.text).where(inside.video_id == video_id)
+    captions = [*map(Caption._make, connection.execute(embedded)), *sidecars.captions]
+    set_captions(connection, video_id, captions)
+    notes = [as_text(note) for note in sidecars.notes]
+    # The revision stays, as no cache holds words.
+    this_video = videos.update().where(videos.c.id == video_id)
+    connection.execute(this_video.values(sidecars=sidecars.signature, sidecar_notes=notes))
 
 
 def _delete_results(connection: Connection, video_id: int) -> None:

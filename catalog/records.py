@@ -3,11 +3,18 @@
 Times are seconds from the first frame, and every `end` is exclusive.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+class Caption(NamedTuple):
+    start: float
+    end: float
+    text: str
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,10 @@ class Source:
     timecode: str | None
     """Of the first frame, as HH:MM:SS:FF, or HH:MM:SS;FF when the source is drop-frame."""
     reel: str | None
+    sound_channels: int = 2
+    """Over all its sound tracks."""
+    tags: dict[str, str] = field(default_factory=dict)
+    """The container's, such as its title."""
 
 
 @dataclass(frozen=True)
@@ -96,3 +107,17 @@ class Analysis:
     """The file's end is missing, and `damage` says so."""
     clock_breaks: bool
     """The timestamps jump, so a moment cannot be found by seeking to it."""
+    timecode_breaks: list[tuple[float, str]] = field(default_factory=list)
+    """Where a tape's timecode jumps, with the label of the frame there."""
+    captions: list[Caption] = field(default_factory=list)
+    """Those inside the file."""
+
+
+@dataclass(frozen=True)
+class Sidecars:
+    """What the caption files beside a video hold."""
+
+    signature: str | None = None
+    """Changes when one of them is added, changed or removed. None when there are none."""
+    captions: list[Caption] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)

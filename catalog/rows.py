@@ -29,6 +29,9 @@ NO_ANALYSIS: Values = {
     "rate_denominator": None,
     "timecode": None,
     "reel": None,
+    "sound_channels": None,
+    "sidecars": None,
+    "sidecar_notes": [],
 }
 
 
@@ -51,6 +54,8 @@ def video_values(analysis: Analysis) -> Values:
         "rate_denominator": source.rate.denominator,
         "timecode": source.timecode,
         "reel": source.reel and as_text(source.reel),
+        "timecode_breaks": analysis.timecode_breaks,
+        "sound_channels": source.sound_channels,
     }
 
 
@@ -94,6 +99,8 @@ def result_rows(video_id: int, analysis: Analysis) -> dict[Table, list[Values]]:
             number = len(rows[tables.masks])
             add(tables.masks, mask=number, start=mask.start, end=mask.end, png=mask.png)
     rows[tables.clips] = clip_rows(rows[tables.spans])
+    for number, caption in enumerate(analysis.captions):
+        add(tables.embedded_captions, caption=number, **caption._asdict())
     return rows
 
 

@@ -73,6 +73,10 @@ videos = Table(
     Column("rate_denominator", Integer),
     Column("timecode", Text),
     Column("reel", Text),
+    Column("sound_channels", Integer),
+    # A signature of the caption files beside it when they were last read, and remarks on them.
+    Column("sidecars", Text),
+    Column("sidecar_notes", JSON, nullable=False),
     sqlite_autoincrement=True,
 )
 
@@ -137,5 +141,14 @@ masks = _numbered(
 )
 Index("ix_masks_time", masks.c.video_id, masks.c.start)
 
-RESULTS = (shots, spans, clips, curves, vectors, thumbnails, masks)
+# Kept apart from the searchable words, so that those can be redone when only a sidecar changes.
+embedded_captions = _numbered(
+    "embedded_captions",
+    "caption",
+    Column("start", Double, nullable=False),
+    Column("end", Double, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+RESULTS = (shots, spans, clips, curves, vectors, thumbnails, masks, embedded_captions)
 """All that an analysis writes, each table after those that it refers to."""

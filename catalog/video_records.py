@@ -22,6 +22,7 @@ def video_record(video: Video) -> dict[str, object]:
         "timecode": video.first_timecode,
         "timecode_breaks": video.timecode_breaks,
         "reel": video.reel,
+        "sound_channels": video.sound_channels,
         "classic": video.classic,
     }
 

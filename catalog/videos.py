@@ -44,6 +44,7 @@ class Video:
     timecode_breaks: list[list[Any]]
     """Where the timecode jumps: seconds, and the label of the frame there."""
     reel: str | None
+    sound_channels: int | None
 
     @classmethod
     def of_row(cls, row: Row[Any]) -> Self:
@@ -55,7 +56,7 @@ class Video:
             size=row.size,
             mtime_ns=row.mtime_ns,
             error=row.error,
-            notes=row.notes,
+            notes=[*row.notes, *row.sidecar_notes],
             shots=row.shot_count,
             duration=row.duration,
             classic=row.encoder is None if analysed else None,
@@ -67,6 +68,7 @@ class Video:
             first_timecode=row.timecode,
             timecode_breaks=row.timecode_breaks,
             reel=row.reel,
+            sound_channels=row.sound_channels,
         )
 
     @cached_property
@@ -92,6 +94,10 @@ class Holdings:
 def find_video(connection: Connection, video_id: int) -> Video | None:
     row = connection.execute(select(videos).where(videos.c.id == video_id)).first()
     return Video.of_row(row) if row else None
+
+
+def video_at(connection: Connection, path: Path) -> Video:
+    return Video.of_row(connection.execute(select(videos).filter_by(path=os.fsencode(path))).one())
 
 
 def list_videos(

@@ -15,7 +15,7 @@ def analyse(
 ) -> Analysis:
     """Touches no database, so it runs the same in any process. Raises UnreadableError."""
     shots = []
-    with VideoFile(path) as video:
+    with VideoFile(path, with_captions=True) as video:
         shot = ShotBuilder(models)
         for passage in passages(video, models.shots):
             if passage.transition:
@@ -24,13 +24,17 @@ def analyse(
             shot.add(passage)
             on_progress(video.progress)
         shots.append(shot.finish())
+    assert video.captions is not None
+    captions = video.captions.finish(video.first_stamp, video.end)
     return Analysis(
         source=video.source,
         shots=shots,
         detectors=models.version,
         encoder=models.encoder.identity if models.encoder else None,
-        notes=video.notes,
+        notes=[*video.notes, *video.captions.notes],
         damage=video.damage,
         cut_off=video.cut_off,
         clock_breaks=video.clock.breaks,
+        timecode_breaks=video.timecode_breaks.finish(),
+        captions=captions,
     )

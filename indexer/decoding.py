@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import av
 import numpy as np
@@ -14,8 +14,11 @@ from av.stream import Discard
 from catalog.records import Source
 from detectors.frames import HEIGHT, WIDTH, Pixels, Times
 from indexer import probing
+from indexer.captions.embedded import EmbeddedCaptions
 from indexer.clock import Clock
+from indexer.coded_timecode import CodedTimecode
 from indexer.probing import UnreadableError
+from indexer.timecode_breaks import TimecodeBreaks, first_label
 from indexer.truncation import is_cut_off
 from indexer.viewing import View
 
@@ -29,11 +32,11 @@ class Frame:
 class VideoFile:
     """An open video. Raises UnreadableError if it gives no picture.
 
-    `end`, `damage`, `cut_off` and `progress` (the share of the file's bytes) describe
-    what `frames()` has decoded so far.
+    `end`, `damage`, `cut_off`, `timecode_breaks`, `captions` (if asked for) and `progress` (the
+    share of the file's bytes) describe what `frames()` has decoded so far.
     """
 
-    def __init__(self, path: Path, threads: int = 1) -> None:
+    def __init__(self, path: Path, threads: int = 1, with_captions: bool = False) -> None:
         self.path = path
         self.container = probing.open_container(path)
         self.notes: list[str] = []
@@ -43,6 +46,7 @@ class VideoFile:
         self.cut_off = False
         self._damaged: list[float] = []
         try:
+            self.captions = EmbeddedCaptions(self.container) if with_captions else None
             self._start(threads)
         except BaseException:
             self.container.close()
@@ -56,6 +60,11 @@ class VideoFile:
 
     def _start(self, threads: int) -> None:
         self.track = self._choose_track()
+        self._demuxed = [self.track, *(self.captions.tracks if self.captions else [])]
+        for other in self.container.streams:
+            if other not in self._demuxed:
+                other.discard = Discard.all
+        self._coded_timecode = CodedTimecode(self.track)
         self.track.codec_context.thread_count = threads
         self.track.codec_context.thread_type = "AUTO"
         self._coded = self._decode()
@@ -68,17 +77,23 @@ class VideoFile:
         self._damaged.clear()
         self._coded = chain([first], self._coded)
         may_jump = Flags.ts_discont in Flags(self.container.format.flags)
-        self.clock = Clock(first.time or 0.0, may_jump)
+        self.first_stamp = first.time or 0.0
+        self.clock = Clock(self.first_stamp, may_jump)
         self.view = View(first, self.track.sample_aspect_ratio)
-        timecode, reel = probing.timecode_and_reel(self.container, self.track, first.metadata)
+        rate = probing.frame_rate(self.track)
+        coded_label = first_label(rate, self._coded_timecode.of_first(first))
+        timecode, reel = probing.timecode_and_reel(self.container, self.track, coded_label)
+        self.timecode_breaks = TimecodeBreaks(rate, timecode)
         self.source = Source(
             codec=self.track.codec_context.codec.canonical_name,
             track=self.track.index,
             width=self.view.width,
             height=self.view.height,
-            rate=probing.frame_rate(self.track),
+            rate=rate,
             timecode=timecode,
             reel=reel,
+            sound_channels=probing.sound_channels(self.container),
+            tags=dict(self.container.metadata),
         )
 
     def _choose_track(self) -> av.VideoStream:
@@ -95,9 +110,6 @@ class VideoFile:
             raise UnreadableError(self.path, f"its picture of {size} is over the 8192x8192 limit")
         if (count := len(self.container.streams.video)) > 1:
             self.notes.append(f"analysed track {track.index} ({size}) of {count} picture tracks")
-        for other in self.container.streams:
-            if other.index != track.index:
-                other.discard = Discard.all
         return track
 
     def _decode(self) -> Iterator[av.VideoFrame]:
@@ -115,13 +127,17 @@ class VideoFile:
             # Only the first and the last are reported.
             del self._damaged[1:-1]
 
-    def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
+    def _packets(self) -> Iterator["av.Packet[Any]"]:
         try:
-            for packet in self.container.demux(self.track):
+            for packet in self.container.demux(self._demuxed):
+                if self.captions and packet.stream is not self.track:
+                    self.captions.add_packet(packet)
+                    continue
                 if packet.is_corrupt:
                     self._damaged.append(self.end)
                 if packet.size:
                     self.progress = max(self.progress, (packet.pos or 0) / self._size)
+                    self._coded_timecode.mark(packet)
                     yield packet
         except av.FFmpegError:
             self._damaged.append(self.end)
@@ -135,6 +151,10 @@ class VideoFile:
             duration = stated if stated and abs(stated - nominal) > tick else nominal
             time = self.clock.time_of(coded.time, duration)
             self.end = time + duration
+            if reading := self._coded_timecode.of(coded):
+                self.timecode_breaks.add(time, reading)
+            if self.captions:
+                self.captions.add_frame(time, coded)
             yield Frame(time, coded)
         self.cut_off = is_cut_off(self.path, self.container, self.end)
 

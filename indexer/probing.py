@@ -2,7 +2,6 @@
 
 import re
 import stat
-from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
 
@@ -95,12 +94,12 @@ def frame_rate(track: VideoStream) -> Fraction:
 
 
 def timecode_and_reel(
-    container: InputContainer, track: VideoStream, first_frame_tags: Mapping[str, str]
+    container: InputContainer, track: VideoStream, coded_label: str | None
 ) -> tuple[str | None, str | None]:
     """From the picture track, a timecode track, the container or the coded picture, in turn."""
     places = [track.metadata, *(data.metadata for data in container.streams.data)]
     tags: dict[str, str] = {}
-    for place in (*places, container.metadata, first_frame_tags):
+    for place in (*places, container.metadata, {"timecode": coded_label or ""}):
         for name, value in place.items():
             if value.strip():
                 tags.setdefault(name.lower(), value.strip())
@@ -109,3 +108,8 @@ def timecode_and_reel(
         hours, minutes, seconds, separator, frames = parts.groups()
         timecode = f"{hours}:{minutes}:{seconds}{':' if separator == ':' else ';'}{frames}"
     return timecode, tags.get("reel_name")
+
+
+def sound_channels(container: InputContainer) -> int:
+    tracks = container.streams.audio
+    return sum(track.channels for track in tracks if track.codec_context is not None)

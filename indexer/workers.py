@@ -1,15 +1,17 @@
-"""Analyses files in worker processes, so that a file that crashes or hangs costs only itself."""
+"""Works on files in worker processes, so that a file that crashes or hangs costs only itself."""
 
 import multiprocessing
 import os
 import signal
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from typing import Generic, TypeAlias, TypeVar
 
 from catalog.records import Analysis
 from indexer.settings import Settings
@@ -27,8 +29,11 @@ class SetupError(Exception):
     """The detectors cannot be loaded, which is no fault of any video."""
 
 
-Report = float | Analysis | Failure
-"""The share of a file that is done, or how its analysis ended."""
+Result = TypeVar("Result")
+Work = Callable[[Path, Callable[[float], None]], Result]
+"""What a worker does with each file, while reporting the share that is done."""
+Report: TypeAlias = float | Result | Failure
+"""The share of a file that is done, or how the work on it ended."""
 
 
 def usable_cores() -> int:
@@ -37,22 +42,41 @@ def usable_cores() -> int:
 
 def analyse_in_workers(
     paths: Sequence[Path], settings: Settings, count: int, stall_seconds: float = STALL_SECONDS
-) -> Iterator[tuple[Path, Report]]:
+) -> Iterator[tuple[Path, Report[Analysis]]]:
+    return in_workers(paths, partial(_load_analysis, settings), count, stall_seconds)
+
+
+def _load_analysis(settings: Settings) -> Work[Analysis]:
+    # Imported here, so that the parent does not load the decoder and the detectors.
+    from indexer.analysis import analyse
+    from indexer.models import Models
+
+    models = Models.load(settings)
+    return lambda path, on_progress: analyse(path, models, on_progress)
+
+
+def in_workers(
+    paths: Sequence[Path],
+    load: Callable[[], Work[Result]],
+    count: int,
+    stall_seconds: float = STALL_SECONDS,
+) -> Iterator[tuple[Path, Report[Result]]]:
+    """`load` is sent to each worker, which calls it once."""
     waiting = deque(paths)
-    busy = [_Worker(settings, waiting.popleft()) for _ in range(min(count, len(waiting)))]
+    busy = [_Worker(load, waiting.popleft()) for _ in range(min(count, len(waiting)))]
     try:
         while busy:
             wait([worker.connection for worker in busy], timeout=min(1, stall_seconds))
             for worker in list(busy):
                 path, report = worker.path, worker.report(stall_seconds)
-                if isinstance(report, Analysis | Failure):
+                if not isinstance(report, float | None):
                     if waiting and worker.process.is_alive():
                         worker.begin(waiting.popleft())
                     else:
                         worker.stop()
                         busy.remove(worker)
                         if waiting:
-                            busy.append(_Worker(settings, waiting.popleft()))
+                            busy.append(_Worker(load, waiting.popleft()))
                 if report is not None:
                     yield path, report
     finally:
@@ -60,13 +84,13 @@ def analyse_in_workers(
             worker.stop()
 
 
-class _Worker:
-    def __init__(self, settings: Settings, path: Path) -> None:
+class _Worker(Generic[Result]):
+    def __init__(self, load: Callable[[], Work[Result]], path: Path) -> None:
         # Each worker has a core to itself, so the libraries' own thread pools would only fight.
         os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, settings), daemon=True)
+        self.process = context.Process(target=_serve, args=(theirs, load), daemon=True)
         self.process.start()
         theirs.close()
         self.begin(path)
@@ -78,7 +102,7 @@ class _Worker:
         with suppress(ConnectionError):
             self.connection.send(path)
 
-    def report(self, stall_seconds: float) -> Report | None:
+    def report(self, stall_seconds: float) -> Report[Result] | None:
         if not self.connection.poll():
             if time.monotonic() - self._heard < stall_seconds:
                 return None
@@ -86,10 +110,10 @@ class _Worker:
             return Failure(f"decoding made no progress for {stall_seconds:.0f} s")
         self._heard = time.monotonic()
         try:
-            report: Report | SetupError = self.connection.recv()
+            report: Report[Result] | SetupError = self.connection.recv()
         except (EOFError, OSError):
             self.stop()
-            return Failure(f"the analysis crashed (exit code {self.process.exitcode})")
+            return Failure(f"the worker crashed (exit code {self.process.exitcode})")
         if isinstance(report, SetupError):
             raise report
         return report
@@ -100,25 +124,22 @@ class _Worker:
         self.connection.close()
 
 
-def _serve(connection: Connection, settings: Settings) -> None:
+def _serve(connection: Connection, load: Callable[[], Work[Result]]) -> None:
     # The parent answers an interrupt, and ends its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Imported here, so that the parent does not load the decoder and the detectors.
-    from indexer.analysis import analyse
-    from indexer.models import Models
     from indexer.probing import UnreadableError
 
     with suppress(EOFError, ConnectionError):
         try:
-            models = Models.load(settings)
+            work = load()
         except Exception as error:
             connection.send(SetupError(str(error)))
             return
         while True:
             path = connection.recv()
             try:
-                connection.send(analyse(path, models, connection.send))
+                connection.send(work(path, connection.send))
             except UnreadableError as error:
                 connection.send(Failure(error.cause))
             except Exception as error:
-                connection.send(Failure(f"the analysis failed ({type(error).__name__}: {error})"))
+                connection.send(Failure(f"the worker failed ({type(error).__name__}: {error})"))

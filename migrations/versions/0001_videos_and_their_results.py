@@ -39,12 +39,13 @@ def upgrade() -> None:
         *optional(sa.BigInteger, "size", "mtime_ns"),
         *optional(sa.Text, "error"),
         *required(sa.Boolean, "cut_off", "clock_breaks"),
-        *required(sa.JSON, "notes", "timecode_breaks"),
+        *required(sa.JSON, "notes", "timecode_breaks", "sidecar_notes"),
         *required(sa.Integer, "shot_count"),
         *optional(sa.Double, "duration"),
         *optional(sa.Text, "detectors", "encoder", "codec"),
         *optional(sa.Integer, "track", "width", "height", "rate_numerator", "rate_denominator"),
-        *optional(sa.Text, "timecode", "reel"),
+        *optional(sa.Text, "timecode", "reel", "sidecars"),
+        *optional(sa.Integer, "sound_channels"),
         sa.PrimaryKeyConstraint("id", name="pk_videos"),
         sa.UniqueConstraint("path", name="uq_videos_path"),
         sqlite_autoincrement=True,
@@ -71,6 +72,12 @@ def upgrade() -> None:
     create_results("thumbnails", "span", *required(sa.LargeBinary, "jpeg"), part_of="span")
     create_results(
         "masks", "mask", *required(sa.Double, "start", "end"), *required(sa.LargeBinary, "png")
+    )
+    create_results(
+        "embedded_captions",
+        "caption",
+        *required(sa.Double, "start", "end"),
+        *required(sa.Text, "text"),
     )
     op.create_index("ix_spans_shot", "spans", ["video_id", "shot"])
     op.create_index("ix_clips_rank", "clips", [sa.text("score DESC"), "video_id", "span"])

@@ -1,0 +1,1 @@
+"""Reads a video's captions, from inside the file and from the files beside it."""
