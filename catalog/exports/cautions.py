@@ -28,7 +28,11 @@ def warnings_for(
         ],
     }
     if chosen.for_editing:
+        chose_sound = export.options.sound or ()
         found |= {
+            "The file has none of the chosen sound channels": [
+                event for event in events if chose_sound and not export.sound(event)
+            ],
             "The source's timecode jumps, so a suite that counts on from the file's first frame "
             "shows other labels": [event for event in events if event.stretch.first],
             "The frame rate varies, so times are rounded to the nearest frame of the nominal "

@@ -25,7 +25,7 @@ def _record_timecode(export: Export) -> Timecode:
 
 
 def check_edl(export: Export) -> None:
-    if max(export.options.sound or [0]) > MOST_CHANNELS:
+    if any(channel > MOST_CHANNELS for event in export.events for channel in export.sound(event)):
         raise RefusedError(f"An EDL has only sound channels 1 to {MOST_CHANNELS}", [XML])
     check_timecodes(export, "An EDL")
     record = _record_timecode(export)

@@ -145,5 +145,6 @@ class Export:
         return self.reels[event.video.id]
 
     def sound(self, event: Event) -> tuple[int, ...]:
-        """The channels that an edit list gives this event."""
-        return USUAL_SOUND if self.options.sound is None else self.options.sound
+        """Those of the chosen channels that its file has."""
+        chosen = USUAL_SOUND if self.options.sound is None else self.options.sound
+        return tuple(channel for channel in chosen if channel <= (event.video.sound_channels or 0))

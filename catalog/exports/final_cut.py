@@ -111,8 +111,8 @@ class _Writer:
         child(child(timecode, "reel"), "name", self._export.reel(event))
         media = child(file, "media")
         _picture(child(media, "video"), event)
-        if sound := self._export.sound(event):
-            child(child(media, "audio"), "channelcount", max(sound))
+        if event.video.sound_channels:
+            child(child(media, "audio"), "channelcount", event.video.sound_channels)
 
 
 def _item_id(event: Event, channel: int) -> str:

@@ -13,6 +13,7 @@ from commands.cli import main
 from tests.catalog.conftest import archive
 from tests.catalog.exports.exporting import stored
 from tests.conftest import ROOT
+from tests.indexer import tapes
 from training import scenes
 from training.encoding import write_video
 
@@ -43,6 +44,18 @@ def test_a_list_by_name_or_number_with_options(run, video, tmp_path):
     missing = run("export", "Seven")
     assert (missing.exit_code, missing.stderr.split()[-2:]) == (1, ["#1", "Six"])
     assert run("export", "Six", "--handles", "nan").exit_code == 2
+
+
+def test_an_indexed_tape_is_split_where_it_was_stopped(run, archive, tmp_path):
+    tape = tapes.mpeg2(tmp_path / "tape.ts", ("10:00:00:00", 31), ("00:00:00:00", 30))
+    assert run("index", "--classic", str(tape)).exit_code == 0
+    with archive.writing() as connection:
+        add_item(connection, create_list(connection, "Six").id, 1, 1.0, 2.0)
+    lines = run("export", "Six", "--format", "edl").stdout.splitlines()
+    assert [line.split()[1:6] for line in lines if line.startswith("00")] == [
+        ["tape", "V", "C", "10:00:01:00", "10:00:01:06"],
+        ["tape", "V", "C", "00:00:00:00", "00:00:00:19"],
+    ]
 
 
 def test_the_suffix_names_the_format(run, video, tmp_path):

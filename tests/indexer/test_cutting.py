@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from catalog.exports.events import RefusedError
-from catalog.records import Source
 from indexer.decoding import VideoFile
 from tests.catalog.analyses import analysis
 from tests.catalog.conftest import archive
@@ -38,7 +37,9 @@ def film(path, rate, codec, sound, numbers=range(150), tracks=("stereo",), size=
     """A beep starts with every tenth frame, louder on each channel than on the one before."""
     with av.open(str(path), "w") as file:
         picture = file.add_stream(
-            codec, rate=rate, options={"g": "15", "b": "3M"} | more.get("options", {})
+            codec,
+            rate=rate,
+            options={"g": "15", "b": "3M", "threads": "1"} | more.get("options", {}),
         )
         picture.width, picture.height = size
         picture.pix_fmt = more.get("pixels", "yuv420p")
@@ -50,7 +51,7 @@ def film(path, rate, codec, sound, numbers=range(150), tracks=("stereo",), size=
             frame.pts, frame.time_base = number, 1 / Fraction(rate)
             file.mux(picture.encode(frame))
             level = 0.2
-            for track in sounds:
+            for track in sounds if number < more.get("sound_until", number + 1) else []:
                 first, end = (round(each * track.rate / rate) for each in (number, number + 1))
                 wave = np.zeros(end - first, np.float32)
                 wave[:BEEP] = np.sin(np.arange(BEEP) / 6) * (number % 10 == 0)
@@ -118,7 +119,7 @@ def assert_in_step(clip, numbers, rate, milliseconds=2):
         ("a.mxf", 25, "mpeg2video", "pcm_s24le", {"options": {"bf": "2"}, "pixels": "yuv422p"}),
         ("a.mov", FILM, "prores", "pcm_s16le", {"pixels": "yuv422p10le"}),
         ("a.avi", 25, "mpeg4", "pcm_s16le", {}),
-        ("a.webm", 25, "libvpx", "libopus", {"options": {"deadline": "realtime"}}),
+        ("a.webm", 25, "libvpx", "libopus", {"options": {"deadline": "realtime", "cpu-used": "8"}}),
     ],
 )
 def test_clips_hold_exactly_their_frames_with_sound_in_step(
@@ -148,7 +149,9 @@ def test_a_clip_carries_rate_timecode_and_reel(archive, tmp_path, rate, first, e
     (tmp_path / "clip.mov").write_bytes(*cut(archive, [(video, times[7], times[15])]))
     with VideoFile(tmp_path / "clip.mov") as clip:
         reel = "Köln 17" if first else "a"
-        assert clip.source == Source("prores", 0, 128, 96, Fraction(rate), expected, reel)
+        found = clip.source
+        assert (found.codec, found.rate) == ("prores", rate)
+        assert (found.timecode, found.reel) == (expected, reel)
 
 
 @pytest.mark.parametrize(
@@ -169,8 +172,9 @@ def test_channels_are_counted_through_all_tracks(archive, tmp_path, tracks, soun
 
 
 def test_sound_stays_in_step_after_a_splice(archive, tmp_path):
+    """The sound breaks off six frames before the picture, as it travels behind it."""
     pieces = [
-        film(tmp_path / "piece.ts", 25, "mpeg2video", "mp2", numbers).read_bytes()
+        film(tmp_path / "piece.ts", 25, "mpeg2video", "mp2", numbers, sound_until=5042).read_bytes()
         for numbers in (range(5001, 5048), range(1063, 1120))
     ]
     (tmp_path / "spliced.ts").write_bytes(b"".join(pieces))

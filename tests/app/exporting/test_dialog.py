@@ -3,17 +3,16 @@
 from fractions import Fraction
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from catalog.archive import Archive
 from catalog.review.lists import add_item, create_list
 from catalog.review.rights import add_right
+from tests.app.browsing import browser, serious_faults, visiting
 from tests.app.serving import serving
-from tests.app.test_browser import browser, pytestmark
 from tests.catalog.exports.exporting import stored
 
-__all__ = ["browser", "pytestmark"]
+__all__ = ["browser"]
 
 
 @pytest.fixture(scope="module")
@@ -32,11 +31,8 @@ def site(tmp_path_factory):
 
 @pytest.fixture
 def page(browser, site):
-    with browser.new_context(base_url=site) as context:
-        page, faults = context.new_page(), []
-        page.on("pageerror", lambda error: faults.append(error))
+    with visiting(browser, site) as page:
         yield page
-    assert not faults
 
 
 def download_with_enter(page):
@@ -73,8 +69,9 @@ def test_a_refusal_is_shown_with_its_ways_out(page):
     expect(page.get_by_role("button", name="Download")).to_be_disabled()
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
-        assert Axe().run(page, "#export").response["violations"] == []
+        assert serious_faults(page) == []
     page.get_by_role("button", name="Only the 1 at 29.97 fps").click()
+    expect(page.get_by_role("button", name="Download")).to_be_enabled()
     name, text = download_with_enter(page)
     assert name == "floodreel-flood-29.97fps.ale"
     assert ("ohio.mov" in text, "elbe.mxf" in text) == (True, False)

@@ -27,7 +27,7 @@ def video(archive):
     """Cleared up to 10 s, restricted from 12 s."""
     video = stored(archive, "/news/a.mxf", timecode="10:00:00:00", reel="A01")
     with archive.writing() as connection:
-        state(connection, video.id, "import", {"title": "=Elbe <i>", "broadcast": "2002-08-13"})
+        state(connection, "import", {video.id: {"title": "=Elbe <i>", "broadcast": "2002-08-13"}})
         add_right(connection, video.id, 0, 10, "cleared", "MDR", date(2999, 1, 31))
         add_right(connection, video.id, 12, 20, "restricted", "An agency")
         add_note(connection, video.id, 12, 13, "Faces are seen")

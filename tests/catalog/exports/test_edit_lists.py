@@ -88,7 +88,9 @@ def test_every_range_reads_back_to_the_frame(archive, rate, drop_frame, data):
 
 
 def test_an_edl_line_by_line(archive):
-    video = stored(archive, "/news/a.mxf", rate=NTSC, timecode="00:00:58;00", reel="Tape 2002/17")
+    video = stored(
+        archive, "/news/a.mxf", rate=NTSC, timecode="00:00:58;00", reel="Tape 2002/17", channels=8
+    )
     with archive.writing() as connection:
         add_note(connection, video.id, 0, 3, "Aerial,\nfrom the west")
         add_right(connection, video.id, 0, 20, "cleared", "MDR")
@@ -200,7 +202,7 @@ def test_a_thousand_events_need_two_edls(archive):
 
 
 def test_an_edl_refuses_what_its_fields_cannot_hold(archive):
-    video = stored(archive, "/a.mxf")
+    video = stored(archive, "/a.mxf", channels=8)
     with pytest.raises(RefusedError, match="channels 1 to 4"):
         exported(archive, "edl", [(video, 0, 1)], sound="5")
     with pytest.raises(RefusedError, match="23 hours"):
@@ -213,6 +215,24 @@ def test_sound_tracks_follow_the_picture(archive, name, sound, tracks):
     video = stored(archive, "/a.mxf")
     read = read_back(name, exported(archive, name, [(video, 1, 2), (video, 5, 9)], sound=sound))
     assert [ranges(track) for track in read.audio_tracks()] == [[(25, 25), (125, 100)]] * tracks
+
+
+@each_format
+def test_no_event_names_sound_that_its_file_lacks(archive, name):
+    picks = [(stored(archive, f"/{count}.mxf", channels=count), 1, 2) for count in (2, 0, 1, 8)]
+    read = read_back(name, exported(archive, name, picks))
+    if name == "ale":
+        assert [clip.metadata["ALE"]["Tracks"] for clip in read] == ["VA1A2", "V", "VA1", "VA1A2"]
+    else:
+        placed = [
+            [(clip.name, clip.range_in_parent().start_time.value) for clip in track.find_clips()]
+            for track in read.audio_tracks()
+        ]
+        assert placed[0] == [("2.mxf", 0), ("1.mxf", 50), ("8.mxf", 75)]
+        assert placed[1] == [("2.mxf", 0), ("8.mxf", 75)]
+    assert prepared(archive, name, picks, sound="2").warnings == [
+        "The file has none of the chosen sound channels: clip 2 (0.mxf at 00:00:01:00) and 1 more."
+    ]
 
 
 @each_format
