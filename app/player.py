@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from contextlib import suppress
 from typing import Any
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
@@ -11,6 +12,7 @@ from sqlalchemy import Connection
 from app.chart import draw_chart, draw_floods, filmstrip
 from app.paging import Page
 from app.preview_cache import CHANGED, PreviewUnavailableError, source_problem
+from app.review.bodies import LARGEST_ID
 from app.review.cards import card_reviews
 from app.review.frames import LONGEST_PART, PART_SECONDS, proxy_of
 from app.review.requested import NUMBER, excerpt, indexed_video
@@ -18,6 +20,7 @@ from app.review.verdicts import requested_topic
 from app.services import services
 from catalog import timeline
 from catalog.description import description_of
+from catalog.review.editing import MissingError
 from catalog.review.lists import find_item, find_list
 from catalog.review.notes import Note, notes_over
 from catalog.review.ranges import SLACK, Excerpt, overlap
@@ -67,10 +70,13 @@ def _review(connection: Connection, marked: Excerpt) -> Context:
 def _list_item(connection: Connection, video: Video) -> Context:
     """The item that is being trimmed, if the page was opened from a list."""
     list_id, item_id = (request.args.get(name, 0, type=int) for name in ("list", "item"))
-    if not (0 < list_id < 2**31 and 0 < item_id < 2**31):
-        return {}
-    item = find_item(connection, list_id, item_id)
-    return {"list": find_list(connection, list_id), "item": item} if item.video == video else {}
+    # The range still plays when its item has been removed.
+    with suppress(MissingError):
+        if 0 < list_id <= LARGEST_ID and 0 < item_id <= LARGEST_ID:
+            item = find_item(connection, list_id, item_id)
+            if item.video.id == video.id:
+                return {"list": find_list(connection, list_id), "item": item}
+    return {}
 
 
 @blueprint.get("")

@@ -133,7 +133,9 @@ def add_item(
     """Appends a clip, unless the list has just that range already. Says whether it is new."""
     locked_row(connection, lists, list_id, {})
     place = checked_range(known_video(connection, video_id), start, end)
-    same = select(list_items.c.id).filter_by(list_id=list_id, video_id=video_id, note=note)
+    same = select(list_items.c.id).filter_by(list_id=list_id, video_id=video_id)
+    if note:
+        same = same.filter_by(note=note)
     same = same.where(func.abs(list_items.c.start - start) < SLACK)
     if item_id := connection.scalar(same.where(func.abs(list_items.c.end - end) < SLACK)):
         return find_item(connection, list_id, item_id), False

@@ -18,6 +18,7 @@ export class Playback {
   /** Negative in reverse. */
   speed = 0;
   #moves = Promise.resolve();
+  #waiting = 0;
   #presenting = null;
   #reversing = false;
   /** The video element that is playing forwards. */
@@ -34,9 +35,22 @@ export class Playback {
     }
   }
 
+  /** Whether the picture has yet to catch up with what was asked for. */
+  get busy() {
+    return this.#waiting > 0 || this.#presenting !== null || this.shown !== this.at;
+  }
+
   /** Runs `task(frame)` once earlier moves have found their frame, so that no quick key is lost. */
   after(task) {
-    this.#moves = this.#moves.then(() => task(this.at?.frame)).catch((error) => this.#fail(error.message));
+    this.#waiting++;
+    this.#moves = this.#moves
+      .then(() => task(this.at?.frame))
+      .catch((error) => this.#fail(error.message))
+      .finally(() => {
+        this.#waiting--;
+        this.changed();
+      });
+    this.changed();
     return this.#moves;
   }
 
@@ -79,7 +93,10 @@ export class Playback {
   }
 
   #present() {
-    this.#presenting ??= this.#catchUp().finally(() => (this.#presenting = null));
+    this.#presenting ??= this.#catchUp().finally(() => {
+      this.#presenting = null;
+      this.changed();
+    });
     this.changed();
   }
 

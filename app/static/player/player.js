@@ -36,7 +36,7 @@ function render() {
   const { at, shown, speed } = playback;
   byId("play").textContent = speed ? "Pause" : "Play";
   byId("speed").textContent = speed === 0 || speed === 1 ? "" : `${Math.abs(speed)}×${speed < 0 ? " back" : ""}`;
-  byId("stage").ariaBusy = String(!at || at !== shown);
+  byId("stage").ariaBusy = String(playback.busy);
   if (!at) return;
   const { part, frame } = at;
   byId("timecode").textContent = frame.timecode;

@@ -1,0 +1,134 @@
+import os
+from datetime import date, timedelta
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from sqlalchemy import select
+
+from catalog.review import rights, tables
+from catalog.review.editing import ConflictError
+from catalog.tables import spans
+from catalog.videos import find_video
+from tests.catalog.analyses import store
+
+TODAY = date(2030, 6, 15)
+RATE = Fraction(60000, 1001)
+FRAMES = 12
+STATUSES = ("cleared", "unknown", "restricted")
+
+frame_ranges = st.lists(st.integers(0, FRAMES), min_size=2, max_size=2, unique=True).map(sorted)
+entered_rights = st.tuples(
+    frame_ranges,
+    st.sampled_from(("cleared",) * 6 + STATUSES),
+    st.sampled_from([None] * 6 + [TODAY + timedelta(days) for days in (-1, 0, 1)]),
+    st.sampled_from([False] * 9 + [True]),
+)
+
+
+def oracle(entered, first, end):
+    worst = 0
+    for frame in range(first, end):
+        here = [
+            "unknown" if other_file or (expires and expires < TODAY) else status
+            for (since, until), status, expires, other_file in entered
+            if since <= frame < until
+        ]
+        worst = max(worst, *map(STATUSES.index, here or ["unknown"]))
+    return STATUSES[worst]
+
+
+def in_sql(connection, start, end, today=TODAY):
+    changed = rights.changed_videos(connection)
+    # Columns of an enclosing query, as in a search.
+    clip = (spans.c.video_id, spans.c.start + start, spans.c.start + end, today, changed)
+    return [
+        status
+        for status in STATUSES
+        if connection.scalar(select(spans.c.video_id).where(rights.rights_are(status, *clip)))
+    ]
+
+
+def test_rights_equal_a_frame_by_frame_oracle(archive):
+    store(archive, Path("/a.mp4"), [0.9], seconds=float(FRAMES / RATE), rate=RATE)
+    seen = set()
+
+    @settings(
+        max_examples=200, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+    )
+    @given(st.lists(entered_rights, max_size=5), frame_ranges)
+    def check(entered, asked):
+        with archive.writing() as connection:
+            connection.execute(tables.rights.delete())
+            for (since, until), status, expires, other_file in entered:
+                # The player's times are rounded to microseconds; a shot's are not.
+                times = round(float(since / RATE), 6), float(until / RATE)
+                added = rights.add_right(connection, 1, *times, status, expires=expires)
+                if other_file:
+                    connection.execute(tables.rights.update().filter_by(id=added.id), {"size": 7})
+            start, end = float(asked[0] / RATE), round(float(asked[1] / RATE), 6)
+            expected = oracle(entered, *asked)
+            found = rights.rights_over(connection, find_video(connection, 1), start, end, TODAY)
+            assert found.status == expected
+            assert in_sql(connection, start, end) == [expected]
+        seen.add((expected, len(found.rights) > 1))
+
+    check()
+    assert len(seen) == 2 * len(STATUSES)
+
+
+@pytest.fixture
+def source(archive, tmp_path):
+    path = tmp_path / "a.mp4"
+    path.write_bytes(b"pictures")
+    store(archive, path, [0.9], seconds=10)
+    with archive.writing() as connection:
+        rights.add_right(connection, 1, 0, 10, "cleared", "MDR")
+    return path
+
+
+def over(archive, start=1, end=9, today=TODAY):
+    with archive.reading() as connection:
+        found = rights.rights_over(connection, find_video(connection, 1), start, end, today)
+        assert in_sql(connection, max(start, 0), min(end, 10), today) == [found.status]
+    return found
+
+
+def test_an_offline_file_keeps_its_rights_and_a_changed_one_loses_them(archive, source):
+    shelved = source.rename(source.with_suffix(".away"))
+    assert over(archive).status == "cleared"
+    shelved.rename(source)
+    os.utime(source, (5, 5))
+    assert (over(archive).status, "has changed" in over(archive).reason) == ("unknown", True)
+    with archive.writing() as connection, pytest.raises(ConflictError, match="index it again"):
+        rights.add_right(connection, 1, 0, 10, "cleared")
+    store(archive, source, [0.9], seconds=10)
+    assert over(archive).status == "unknown"
+
+
+def test_only_giving_the_status_vouches_for_a_new_file(archive, source):
+    source.write_bytes(b"other pictures")
+    store(archive, source, [0.9], seconds=10)
+    for changes, status in [
+        ({"holder": "ARD", "end": 9.5}, "unknown"),
+        ({"status": "cleared"}, "cleared"),
+    ]:
+        with archive.writing() as connection:
+            rights.change_right(connection, 1, changes, {})
+        assert over(archive).status == status
+
+
+def test_handles_past_the_video_need_no_rights(archive, source):
+    assert over(archive, -2, 12).status == "cleared"
+
+
+def test_the_deciding_rights_give_the_holder_and_the_expiry(archive, source):
+    with archive.writing() as connection:
+        rights.add_right(connection, 1, 2, 4, "cleared", "dpa", TODAY)
+        rights.add_right(connection, 1, 8, 9, "restricted", "Reuters")
+    cleared = over(archive, 1, 8)
+    assert (cleared.status, cleared.holder, cleared.expires) == ("cleared", "MDR; dpa", TODAY)
+    assert (over(archive).status, over(archive).holder) == ("restricted", "Reuters")
+    assert over(archive, 1, 8, TODAY + timedelta(1)).reason == "a right has expired"
