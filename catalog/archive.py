@@ -133,6 +133,7 @@ class Archive:
             values = {"state": "failed", "error": as_text(cause)}
             if (before.size, before.mtime_ns) != (size, mtime_ns):
                 _delete_results(connection, video_id)
+                describe_from_file(connection, video_id, path, {})
                 set_captions(connection, video_id, [])
                 values |= rows.NO_ANALYSIS
             _update(connection, video_id, size=size, mtime_ns=mtime_ns, **values)

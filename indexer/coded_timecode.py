@@ -25,20 +25,26 @@ class Reading(NamedTuple):
 
 
 class CodedTimecode:
-    """Show it each packet before decoding, and it tells each frame's reading, if there is one."""
+    """Show it each packet before decoding, and it tells each frame's reading, if there is one.
 
-    def __init__(self, track: av.VideoStream) -> None:
+    On several threads, MPEG and DV give only the first frame's.
+    """
+
+    def __init__(self, track: av.VideoStream, threads: int) -> None:
         codec = track.codec_context.codec.canonical_name
         self._read = {"mpeg1video": _of_gop, "mpeg2video": _of_gop, "dvvideo": _of_dv}.get(codec)
         self._in_sei = codec in ("h264", "hevc")
         self._first: Reading | None = None
-        if self._read:
+        # Freeing a mark takes the GIL, which a decoder's thread could wait for while it is joined.
+        self._marking = self._read is not None and threads == 1
+        if self._marking:
             track.codec_context.copy_opaque = True
 
     def mark(self, packet: "av.Packet[Any]") -> None:
         if self._read and packet.is_keyframe and (reading := self._read(memoryview(packet))):
-            packet.opaque = reading
             self._first = self._first or reading
+            if self._marking:
+                packet.opaque = reading
 
     def of(self, frame: av.VideoFrame) -> Reading | None:
         if self._in_sei and (label := frame.metadata.get("timecode")):
@@ -47,7 +53,9 @@ class CodedTimecode:
 
     def of_first(self, frame: av.VideoFrame) -> Reading | None:
         """A closed GOP may show B-frames before the I-frame that carries its label."""
-        return self.of(frame) or (self._first and Reading(self._first.label))
+        if self._first is None:
+            return self.of(frame)
+        return self._first if frame.key_frame else Reading(self._first.label)
 
 
 def _of_gop(packet: memoryview) -> Reading | None:

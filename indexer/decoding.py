@@ -64,7 +64,7 @@ class VideoFile:
         for other in self.container.streams:
             if other not in self._demuxed:
                 other.discard = Discard.all
-        self._coded_timecode = CodedTimecode(self.track)
+        self._coded_timecode = CodedTimecode(self.track, threads)
         self.track.codec_context.thread_count = threads
         self.track.codec_context.thread_type = "AUTO"
         self._coded = self._decode()

@@ -1,12 +1,11 @@
 import pytest
-from playwright.sync_api import sync_playwright
 
 from app import create_app
-from tests.app.serving import CHROMIUM, QUIET
+from tests.app.browsing import browser
 from tests.catalog.analyses import TopicMatcher
 from tests.catalog.conftest import archive
 
-__all__ = ["archive"]
+__all__ = ["archive", "browser"]
 
 
 @pytest.fixture
@@ -15,11 +14,3 @@ def client(archive):
     program = create_app(archive, TopicMatcher).test_client()
     program.environ_base["HTTP_X_REQUESTED_WITH"] = "tests"
     return program
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)

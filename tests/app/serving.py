@@ -1,16 +1,12 @@
 """Runs the real `floodreel serve` for a test."""
 
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
 FLOODREEL = [sys.executable, Path(__file__).parents[2] / "manage.py"]
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-QUIET += ["--disable-component-update", "--disable-sync", "--no-first-run"]
 
 
 @contextmanager

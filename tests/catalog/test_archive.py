@@ -45,7 +45,7 @@ def schema(connection):
             seen.get_unique_constraints(name),
         )
         for name in seen.get_table_names()
-        if name != "alembic_version"
+        if not name.startswith(("alembic_version", "word_index"))
     }
 
 
@@ -211,7 +211,7 @@ def test_a_failure_drops_results_only_when_the_file_has_changed(archive, tmp_pat
     assert archive.stored_file(path) == StoredFile(
         0, 2, "failed", None, None, "the file is empty", False
     )
-    assert not any(rows for name, rows in contents(archive).items() if name != "videos")
+    assert not any(contents(archive)[table.name] for table in tables.RESULTS)
 
 
 def test_a_vanished_file_keeps_everything(archive):

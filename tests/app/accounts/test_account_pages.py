@@ -3,20 +3,15 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.app.accounts.people import PASSWORD, add_user
+from tests.app.browsing import visiting
 from tests.app.serving import serving
-
-expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
 def page(browser, archive):
     add_user(archive, "admin")
-    with serving(archive.folder) as url, browser.new_context(base_url=url) as context:
-        opened, faults = context.new_page(), []
-        opened.on("pageerror", lambda error: faults.append(error))
-        opened.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
+    with serving(archive.folder) as url, visiting(browser, url) as opened:
         yield opened
-        assert faults == []
 
 
 def check_looks(page, name):
