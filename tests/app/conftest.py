@@ -1,11 +1,17 @@
+import shutil
+
 import pytest
+from playwright.sync_api import sync_playwright
 
 from app import create_app
-from tests.app.browsing import browser
 from tests.catalog.analyses import TopicMatcher
 from tests.catalog.conftest import archive
 
-__all__ = ["archive", "browser"]
+__all__ = ["archive"]
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+QUIET += ["--disable-component-update", "--disable-sync", "--no-first-run"]
 
 
 @pytest.fixture
@@ -14,3 +20,11 @@ def client(archive):
     program = create_app(archive, TopicMatcher).test_client()
     program.environ_base["HTTP_X_REQUESTED_WITH"] = "tests"
     return program
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
