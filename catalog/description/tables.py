@@ -7,6 +7,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import (
+    Boolean,
     Column,
     ColumnElement,
     Connection,
@@ -61,15 +62,18 @@ words = Table(
     Column("video_id", Integer, ForeignKey("videos.id"), nullable=False),
     Column("start", Double, nullable=False),
     Column("end", Double, nullable=False),
+    # Longer than BRIEF. The others can be found by their start alone.
+    Column("lasting", Boolean, nullable=False),
     Column("field", Text, nullable=False),
     Column("note_id", Integer),
     Column("text", Text, nullable=False),
     Column("terms", Text, nullable=False),
 )
-Index("ix_words_time", words.c.video_id, words.c.start, words.c.end)
+Index("ix_words_time", words.c.video_id, words.c.lasting, words.c.start, words.c.end)
 # Finds the spans at a caption's time.
 Index("ix_spans_time", spans.c.video_id, spans.c.end, spans.c.span)
 
+BRIEF = 20.0
 FOREVER = 1e12
 """The `end` of words that describe a whole video."""
 

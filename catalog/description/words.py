@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import zip_longest
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, true
 
-from catalog.description.tables import FOREVER, add_rows, delete_rows, words
+from catalog.description.tables import BRIEF, FOREVER, add_rows, delete_rows, words
 from catalog.description.terms import key, terms
 from catalog.names import as_text
 
@@ -23,7 +23,7 @@ def tidy(text: str) -> str:
 
 
 def set_catalogue_words(connection: Connection, said: Mapping[int, Mapping[str, str]]) -> None:
-    delete_rows(connection, words, said, words.c.start == 0, words.c.end == FOREVER)
+    delete_rows(connection, words, said, words.c.lasting == true(), words.c.end == FOREVER)
     rows = [
         _row(video_id, field, 0, FOREVER, text)
         for video_id, texts in said.items()
@@ -62,5 +62,5 @@ def set_note_words(
 def _row(video_id: int, field: str, start: float, end: float, text: str) -> dict[str, object]:
     text = tidy(text)
     # Words at an instant still overlap the clip that shows it.
-    times = {"start": start, "end": max(end, start + 0.001)}
+    times = {"start": start, "end": max(end, start + 0.002), "lasting": end - start > BRIEF}
     return {"video_id": video_id, "field": field, "text": text, "terms": key(text), **times}

@@ -56,11 +56,15 @@ class Candidates:
         self._wanted = [
             sought for part in self._in_words if not part.excluded for sought in sought_by(part)
         ]
+        # Its clips are made from where it is found, so nothing is left to check.
+        self._one_word = len(self._wanted) == len(query.parts) == 1 and alike is None
 
     def select(self) -> Clips:
         found = self._unfiltered().subquery()
         clip = found.c
-        conditions = [*self._of_videos(clip.video_id), *(w.during(clip) for w in self._wanted)]
+        conditions = self._of_videos(clip.video_id)
+        if not self._one_word:
+            conditions += (sought.during(clip) for sought in self._wanted)
         for part in self._query.parts:
             if part.excluded and part.kind in ("words", "both"):
                 conditions.append(~and_(*(sought.during(clip) for sought in sought_by(part))))
@@ -148,7 +152,8 @@ class Candidates:
     def _spans(self, some: Clips, *conditions: ColumnElement[bool]) -> dict[Place, Run]:
         """Less those that the rest of the request would rule out anyway."""
         some = some.where(*conditions, *self._of_videos(spans.c.video_id))
-        some = some.where(*(spans.c.video_id.in_(sought.videos()) for sought in self._wanted))
+        if not self._one_word:
+            some = some.where(*(spans.c.video_id.in_(each.videos()) for each in self._wanted))
         if self._floods:
             some = some.where(spans.c.flood >= POSSIBLE)
         return {(row[0], row[1]): Run(*row) for row in self._connection.execute(some)}

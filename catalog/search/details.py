@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, select
 from catalog.clips import Run
 from catalog.description import Description, description_of
 from catalog.description.statements import DATE_FIELDS
-from catalog.description.tables import FOREVER, words
+from catalog.description.tables import FOREVER
 from catalog.review.ranges import overlapping
 from catalog.search.pictures import Hits
 from catalog.search.query import Part, Query
@@ -68,15 +68,10 @@ def _mentions(
 ) -> dict[tuple[Any, ...], Row[Any]]:
     """The most telling for each clip: at its own time if there is one, and else the shortest."""
     clip = as_rows(runs).subquery().c
-    rows = connection.execute(
-        select(clip.video_id, clip.span, clip.start.label("clip_start"), words.c.id)
-        .add_columns(*words.c["field", "text", "start", "end"])
-        .where(sought.is_held, words.c.video_id == clip.video_id)
-        .where(overlapping(words.c, clip.start, clip.end))
-    )
     found = defaultdict(list)
-    for row in rows:
-        found[row[:3]].append(row)
+    for rows in sought.at_time_of(clip):
+        for row in connection.execute(rows.add_columns(clip.span, clip.start.label("clip_start"))):
+            found[row.video_id, row.span, row.clip_start].append(row)
     return {
         key: min(listed, key=lambda row: (row.end == FOREVER, row.start, len(row.text)))
         for key, listed in found.items()

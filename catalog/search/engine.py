@@ -17,7 +17,7 @@ from catalog.search.errors import MatcherUnavailableError
 from catalog.search.filters import FILTERS, SORTS, Circumstances
 from catalog.search.histogram import Histogram
 from catalog.search.known_names import KnownNames
-from catalog.search.pictures import Embedder, Hits, Matcher, PictureSearch, no_embedder
+from catalog.search.pictures import Embedder, Hits, Matcher, PictureSearch, beyond, no_embedder
 from catalog.search.query import Part, Query
 from catalog.search.request import SearchRequest
 from catalog.search.results import Results, as_clips
@@ -81,11 +81,14 @@ class Search:
         parts = [part for part in query.parts if part.uses_pictures]
         if not parts:
             return {}, [], None
+        texts = [*map(query.scene, parts), *filter(None, [query.flood_word])]
         try:
-            hits, notes = self._pictures.showing(connection, [part.scene for part in parts])
+            hits, notes = self._pictures.showing(connection, texts)
         except MatcherUnavailableError as error:
             needed = any(not part.excluded for part in parts)
             return {}, [f"Only words were searched, as {error}"], error if needed else None
+        if query.flood_word:
+            hits = [beyond(each, hits[-1]) for each in hits[:-1]]
         return dict(zip(parts, hits, strict=True)), notes, None
 
 

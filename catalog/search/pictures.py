@@ -23,10 +23,12 @@ Hits = dict[Place, tuple[Run, float]]
 """Each span, scored by its flood probability, and how well it matches."""
 Loaded = TypeVar("Loaded")
 
-ALIKE = 0.7
+ALIKE = 0.75
 """The cosine from which two pictures count as alike."""
 MOST_ALIKE = 2000
 TEXTS_KEPT = 16
+LEAST_ODDS = 0.2
+"""Of a phrase with a flood word, against those of the flood word alone."""
 
 
 class Matcher(Protocol):
@@ -112,6 +114,20 @@ class PictureSearch:
             return {}
         matches = self._matcher().match(text, self._vectors.matrix)
         return _hits(self._vectors, matches, np.flatnonzero(matches >= HIT))
+
+
+def beyond(phrase: Hits, flood_word: Hits) -> Hits:
+    """The hits that the rest of the phrase accounts for.
+
+    Most floods pass for "flood helicopter" on the strength of its first word, while "aerial" alone
+    finds few aerial floods. So the phrase is matched whole, and must lose little by its other words.
+    """
+
+    def holds_up(match: float, place: Place) -> bool:
+        alone = flood_word[place][1] if place in flood_word else 0
+        return match * (1 - alone) >= LEAST_ODDS * alone * (1 - match)
+
+    return {place: hit for place, hit in phrase.items() if holds_up(hit[1], place)}
 
 
 def _once(load: Callable[[], Loaded], consequence: str) -> Callable[[], Loaded]:

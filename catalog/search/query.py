@@ -125,8 +125,17 @@ class Query:
         return cls(text, tuple(parts))
 
     @property
+    def flood_word(self) -> str | None:
+        return next((p.text for p in self.parts if p.kind == "flood" and not p.excluded), None)
+
+    @property
     def uses_floods(self) -> bool:
-        return any(part.kind == "flood" and not part.excluded for part in self.parts)
+        return self.flood_word is not None
+
+    def scene(self, part: Part) -> str:
+        """What the pictures are compared with. In a search for floods, it always names one."""
+        lacking = self.flood_word and not split_flood_words(part.scene)[0]
+        return f"{self.flood_word} {part.scene}" if lacking else part.scene
 
     @property
     def uses_pictures(self) -> bool:

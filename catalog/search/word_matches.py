@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import CTE, ColumnElement, Select, and_, func, select
+from sqlalchemy import ColumnElement, Select, and_, false, func, or_, select, true
 
-from catalog.description.tables import FOREVER, words
+from catalog.description.tables import BRIEF, FOREVER, words
 from catalog.description.terms import fold, placed_terms, terms
 from catalog.description.words import NEXT, NEXT_TERMS
 from catalog.review.ranges import SLACK, overlapping
@@ -26,37 +26,46 @@ class Sought:
 
     forms: tuple[Phrase, ...]
 
-    @property
-    def is_held(self) -> ColumnElement[bool]:
-        """A condition on `words`."""
+    def _ids(self) -> Select[int]:
         split = [
             (*form[:place], *(NEXT + term for term in form[place:]))
             for form in self.forms
             for place in range(max(1, len(form) - NEXT_TERMS), len(form))
         ]
-        return words.c.id.in_(holding_any([*self.forms, *split]))
-
-    def _places(self) -> CTE:
-        places = select(*words.c["video_id", "start", "end"]).where(self.is_held)
-        return places.cte().prefix_with("MATERIALIZED")
+        return holding_any([*self.forms, *split])
 
     def videos(self, whole: bool = False) -> Select[int]:
         """Those that have it anywhere, or else in their catalogue data."""
-        having = select(words.c.video_id).where(self.is_held).correlate(None)
+        having = select(words.c.video_id).where(words.c.id.in_(self._ids())).correlate(None)
         return having.where(words.c.end == FOREVER) if whole else having
+
+    def at_time_of(self, clip: Any) -> list[Select[Any]]:
+        """The rows of `words` that have it during a clip: the lasting ones, and the brief ones."""
+        # Adding nothing makes the planner look a clip's few words up by time, not every hit by id.
+        rows = select(words).where(
+            words.c.video_id == clip.video_id,
+            overlapping(words.c, clip.start, clip.end),
+            (words.c.id + 0).in_(self._ids()),
+        )
+        return [
+            rows.where(words.c.lasting == true()),
+            rows.where(words.c.lasting == false(), words.c.start >= clip.start - BRIEF),
+        ]
 
     def during(self, clip: Any) -> ColumnElement[bool]:
         """A condition on the columns of an enclosing query."""
-        places = self._places()
-        at_its_time = select(places.c.video_id).where(
-            places.c.video_id == clip.video_id, overlapping(places.c, clip.start, clip.end)
+        found = (
+            rows.with_only_columns(words.c.id).correlate_except(words).exists()
+            for rows in self.at_time_of(clip)
         )
-        anywhere = select(places.c.video_id).correlate(None)
-        return and_(clip.video_id.in_(anywhere), at_its_time.correlate_except(places).exists())
+        return and_(clip.video_id.in_(self.videos()), or_(*found))
 
     def spans(self, timed_only: bool = False) -> Select[int, int, float, float, float]:
         """The spans that it overlaps, some more than once, with their flood probability."""
-        places = self._places()
+        held = select(*words.c["video_id", "start", "end"]).where(words.c.id.in_(self._ids()))
+        if timed_only:
+            held = held.where(words.c.end < FOREVER)
+        places = held.cte().prefix_with("MATERIALIZED")
 
         def span_at(time: ColumnElement[float]) -> ColumnElement[int]:
             later = spans.alias()
@@ -65,10 +74,9 @@ class Sought:
             return func.coalesce(first.correlate(places).scalar_subquery(), LAST_SPAN)
 
         under = spans.c.span.between(span_at(places.c.start + SLACK), span_at(places.c.end - SLACK))
-        found = select(*spans.c["video_id", "span", "start", "end", "flood"]).join_from(
+        return select(*spans.c["video_id", "span", "start", "end", "flood"]).join_from(
             places, spans, (spans.c.video_id == places.c.video_id) & under
         )
-        return found.where(places.c.end < FOREVER) if timed_only else found
 
     def marks(self, text: str) -> Iterator[tuple[int, int]]:
         """Where it stands in a text."""

@@ -48,13 +48,14 @@ def upgrade() -> None:
         "words",
         *required(sa.Integer, "id", "video_id"),
         *required(sa.Double, "start", "end"),
+        *required(sa.Boolean, "lasting"),
         *required(sa.Text, "field"),
         *optional(sa.Integer, "note_id"),
         *required(sa.Text, "text", "terms"),
         sa.PrimaryKeyConstraint("id", name="pk_words"),
         sa.ForeignKeyConstraint(["video_id"], ["videos.id"], "fk_words_videos"),
     )
-    op.create_index("ix_words_time", "words", ["video_id", "start", "end"])
+    op.create_index("ix_words_time", "words", ["video_id", "lasting", "start", "end"])
     op.create_index("ix_spans_time", "spans", ["video_id", "end", "span"])
     for statement in SQLITE_WORD_INDEX:
         op.execute(statement)

@@ -29,10 +29,9 @@ NAMES = {
         beitragstitel, titre, titulo, titolo, tittel, tytul
     """,
     "description": """
-        description, desc, summary, synopsis, abstract, shot list, content, contents, notes, note,
-        comment, comments, remarks, beschreibung, inhalt, bildinhalt, sachinhalt, bemerkung,
-        bemerkungen, resume, descriptif, descripcion, resumen, descrizione, descricao, beschrijving,
-        omschrijving, beskrivning, beskrivelse, opis
+        description, desc, summary, synopsis, abstract, shot list, content, contents, beschreibung,
+        inhalt, bildinhalt, sachinhalt, resume, descriptif, descripcion, resumen, descrizione,
+        descricao, beschrijving, omschrijving, beskrivning, beskrivelse, opis
     """,
     "place": """
         place, places, place name, location, locations, city, town, region, country, dateline, ort,
@@ -68,6 +67,8 @@ NAMES = {
         data dell evento, data do evento, opnamedatum, data wydarzenia, event year
     """,
 }
+REMARKS = {"notes", "note", "comment", "comments", "remarks", "bemerkung", "bemerkungen"}
+"""These stand in for a description. Beside one, they are the cataloguers' own."""
 IGNORE = "ignore"
 MEANINGS = (*NAMES, IGNORE)
 LONGEST_HEADER = 100
@@ -101,5 +102,8 @@ def read_header(row: Sequence[str], mapped: Mapping[str, str]) -> dict[str, list
     for field, _, column in ranked:
         if field != IGNORE and not (field in DATE_FIELDS and field in columns):
             columns.setdefault(field, []).append(column)
+    remarks = [n for n, cell in enumerate(row) if header_key(cell) in REMARKS - mapped.keys()]
+    if remarks:
+        columns.setdefault("description", remarks)
     # Two columns of files may be a path and a name, of which the path says more.
     return {field: found if field == "file" else sorted(found) for field, found in columns.items()}

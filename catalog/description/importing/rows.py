@@ -51,7 +51,7 @@ def add_sheet(
 
 
 def _clean(cell: str) -> str:
-    return tidy(cell.strip("\ufeff\u200b\x1a"))
+    return tidy(cell.replace("\0", " ").strip("\ufeff\u200b\x1a"))
 
 
 def _column_notes(
