@@ -141,6 +141,9 @@ class VideoFile:
                     yield packet
         except av.FFmpegError:
             self._damaged.append(self.end)
+        except IndexError:
+            # After the last packet, PyAV can trip over a track that a broadcast stream added late.
+            return
 
     def frames(self) -> Iterator[Frame]:
         nominal = float(1 / self.source.rate)

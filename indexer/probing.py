@@ -88,7 +88,7 @@ def frame_rate(track: VideoStream) -> Fraction:
     """The nominal rate, with roundings such as 2997/100 put right."""
     stated = (track.guessed_rate, track.average_rate, track.codec_context.framerate)
     # Variable-rate files state their clock's resolution, such as 1000, in place of a rate.
-    rate = next((Fraction(rate) for rate in stated if rate and rate <= 300), Fraction(25))
+    rate = next((Fraction(rate) for rate in stated if rate and 0.001 <= rate <= 300), Fraction(25))
     nearest = min(STANDARD_RATES, key=lambda standard: abs(standard - rate))
     return nearest if abs(nearest / rate - 1) < 0.0003 else rate.limit_denominator(1001)
 
