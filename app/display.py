@@ -5,7 +5,7 @@ from pathlib import Path
 from flask import Blueprint
 from markupsafe import Markup, escape
 
-from catalog.clips import HIT, POSSIBLE
+from catalog.clips import HIT, POSSIBLE, possible_from
 from catalog.exports import rounded_down
 from catalog.names import as_line, as_text
 
@@ -45,8 +45,8 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 @blueprint.app_template_filter()
-def tier(flood: float) -> str:
-    return "flood" if flood >= HIT else "possible" if flood >= POSSIBLE else "dry"
+def tier(flood: float, classic: bool | None = False) -> str:
+    return "flood" if flood >= HIT else "possible" if flood >= possible_from(classic) else "dry"
 
 
 @blueprint.app_template_filter()

@@ -8,6 +8,9 @@ HIT = 0.5
 """From this probability up, a span is a flood, or matches a text."""
 POSSIBLE = 0.1
 """From here up to HIT, a span is a possible flood. Stored clips keep the floor they had."""
+CLASSIC_POSSIBLE = 1 / 3
+"""The floor without the picture encoder. Classic scores are calibrated for footage in which this
+share is floods, so below it their evidence speaks against one."""
 
 
 class Run(NamedTuple):
@@ -35,5 +38,9 @@ def join_spans(spans: Iterable[Run]) -> Iterator[Run]:
         yield best._replace(start=run[0].start, end=run[-1].end)
 
 
-def flood_clips(spans: Iterable[Run]) -> Iterator[Run]:
-    return join_spans(span for span in spans if span.score >= POSSIBLE)
+def possible_from(classic: bool | None) -> float:
+    return CLASSIC_POSSIBLE if classic else POSSIBLE
+
+
+def flood_clips(spans: Iterable[Run], classic: bool = False) -> Iterator[Run]:
+    return join_spans(span for span in spans if span.score >= possible_from(classic))

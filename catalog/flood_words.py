@@ -7,8 +7,6 @@ import unicodedata
 
 from catalog.description.terms import fold
 
-__all__ = ["FILLER", "FLOOD", "fold", "split_flood_words"]
-
 WORDS = {
     "English": r"(flash ?)?flood(s|ed|ings?)?( ?waters?)?(?! (light\w*|lit|lamps?)\b)"
     r"|inundat(ed|ions?)|deluges?",

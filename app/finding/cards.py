@@ -1,16 +1,19 @@
 """What the templates of the search page need worked out."""
 
 from datetime import date
+from math import ceil
 
 from flask import Blueprint, url_for
 from markupsafe import Markup
 
-from app.player import PART_SECONDS
+from app.review.frames import PART_SECONDS, proxy_of
 from catalog.search import Clip
 from catalog.search.likeness import Moment
 from catalog.search.results import Details, Reason
 
 blueprint = Blueprint("finding_cards", __name__)
+
+LONGEST_PREVIEWED = 30
 
 
 @blueprint.app_template_filter()
@@ -42,12 +45,24 @@ def like_url(video_id: int, seconds: float) -> str:
 
 @blueprint.app_template_global()
 def scrubbing(clip: Clip, details: Details) -> dict[str, object]:
-    """For scrub.js. A short clip has few key frames, so it also offers the player's own preview."""
-    video_id, length = clip.video.id, clip.end - clip.start
+    """For scrub.js. Each frame and preview comes with the second of the video where it begins."""
+    video = clip.video
     frames = [
-        [(start - clip.start) / length, url_for("player.thumbnail", video_id=video_id, span=span)]
+        (start, url_for("player.thumbnail", video_id=video.id, span=span))
         for span, start in details.key_frames
     ]
-    preview = url_for("player.preview", video_id=video_id, start=clip.start, end=clip.end)
-    cheap = length <= PART_SECONDS and not clip.video.clock_breaks
-    return {"frames": frames, "preview": preview if cheap else None}
+    return {"start": clip.start, "end": clip.end, "frames": frames, "previews": _previews(clip)}
+
+
+def _previews(clip: Clip) -> list[tuple[float, str]]:
+    """A short clip has few key frames. Its previews are those that the player will ask for."""
+    video = clip.video
+    if proxy_of(video):
+        return [(0, url_for("player.proxy", video_id=video.id))]
+    if clip.end - clip.start > LONGEST_PREVIEWED or video.clock_breaks:
+        return []
+    starts = range(int(clip.start // PART_SECONDS) * PART_SECONDS, ceil(clip.end), PART_SECONDS)
+    return [
+        (start, url_for("player.preview", video_id=video.id, start=start, end=start + PART_SECONDS))
+        for start in starts
+    ]

@@ -7,9 +7,9 @@ because it asks about pictures or cuts something out of a video, is joined into 
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, func, literal, select, union_all
+from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, literal, select, union_all
 
-from catalog.clips import HIT, POSSIBLE, Run, join_spans
+from catalog.clips import CLASSIC_POSSIBLE, HIT, POSSIBLE, Run, join_spans
 from catalog.description.terms import fold
 from catalog.search.common_words import is_everyday
 from catalog.search.filters import FILTERS, dated_within
@@ -155,7 +155,8 @@ class Candidates:
         if not self._one_word:
             some = some.where(*(spans.c.video_id.in_(each.videos()) for each in self._wanted))
         if self._floods:
-            some = some.where(spans.c.flood >= POSSIBLE)
+            floor = case((spans.c.picture.is_(None), CLASSIC_POSSIBLE), else_=POSSIBLE)
+            some = some.where(spans.c.flood >= floor)
         return {(row[0], row[1]): Run(*row) for row in self._connection.execute(some)}
 
     def _joined(self, scored: Mapping[Place, Run], unwanted: set[Place]) -> Clips:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import Literal, Self
 
 from catalog.description.dates import ISO, DateError, Period, read_date
 from catalog.description.terms import fold
 from catalog.description.words import tidy
-from catalog.flood_words import FLOOD, split_flood_words
+from catalog.flood_words import FILLER, FLOOD, split_flood_words
 from catalog.search.common_words import is_linking
 from catalog.search.errors import QueryTooLongError
 
@@ -221,7 +221,8 @@ def _phrase_parts(words: list[Word]) -> Iterator[Part]:
         named = (_flood_word(word) for word in floods)
         yield Part("flood", " ".join(named).strip(",.;"))
     if any(word.says_more for word in words):
-        text = " ".join(word.beside_flood for word in words if word.rest).strip(",.;")
+        rest = dropwhile(lambda word: re.fullmatch(f"{FILLER}|", word.rest), words)
+        text = " ".join(word.beside_flood for word in rest if word.rest).strip(",.;")
         yield Part("both", text, scene=" ".join(word.typed for word in words))
 
 

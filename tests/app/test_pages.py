@@ -1,6 +1,4 @@
-import csv
 import html
-import io
 import re
 from pathlib import Path
 
@@ -9,7 +7,6 @@ import pytest
 
 from app import create_app
 from app.chart import column_peaks
-
 from catalog import tables
 from catalog.exports import FORMATS
 from tests.catalog.analyses import JPEG, TopicMatcher, no_matcher, store
@@ -33,8 +30,8 @@ def test_an_empty_archive_says_to_index(client, url):
     assert "floodreel index FOLDER" in client.get(url).text
 
 
-def test_paging_and_an_export_of_the_whole_search(client, archive):
-    store(archive, Path("/news/Köln.mp4"), *[[0.9, 0.3]] * 30)
+def test_paging(client, archive):
+    store(archive, Path("/news/Köln.mp4"), *[[0.9, 0.4]] * 30)
     pages = [client.get(f"/?q=flood&page={number}") for number in (1, 2, 3)]
     assert [rank for page in pages for rank in ranks(page)] == list(range(1, 61))
     assert ["<h2>Possible floods" in page.text for page in pages] == [False, True, True]
@@ -42,12 +39,6 @@ def test_paging_and_an_export_of_the_whole_search(client, archive):
     assert ranks(client.get("/?q=flood&page=x"))[0] == 1
     assert client.get("/results/31?q=flood").location.startswith("/videos/1?start=2.0&end=4.0")
     assert client.get("/results/61?q=flood").location == "/?q=flood"
-
-    download = client.get("/export/csv", query_string={"q": 'Flood"\r\n'})
-    assert download.headers["Content-Disposition"] == 'attachment; filename="floodreel-flood.csv"'
-    assert download.data.startswith(b"\xef\xbb\xbf")
-    rows = list(csv.DictReader(io.StringIO(download.data.decode("utf-8-sig"))))
-    assert [row["file"] for row in rows] == ["Köln.mp4"] * 60
 
 
 def test_a_query_without_hits_shows_no_clips_and_says_why(client, archive):

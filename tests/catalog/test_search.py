@@ -23,8 +23,8 @@ def found(search, *arguments):
 
 
 def test_floods_rank_before_possible_ones_and_never_grow_through_them(archive):
-    store(archive, A, [0.0, 0.6], [0.8], [0.3, 0.4], [0.5, 0.09])
-    store(archive, B, [0.7], [0.0], [0.1])
+    store(archive, A, [0.0, 0.6], [0.8], [0.35, 0.4], [0.5, 0.09])
+    store(archive, B, [(0.7, "fire")], [(0.0, "fire")], [(0.1, "fire")])
     search = Search(archive, no_matcher)
     assert found(search, "flood") == [
         (A, 2, 6, 0.8, "flood"),
@@ -54,7 +54,7 @@ def test_clips_cover_exactly_the_matching_spans_of_one_tier_each(scores):
 
 
 def test_a_flood_search_reads_indexes_and_sorts_nothing(archive):
-    store(archive, A, [0.9, 0.0, 0.3])
+    store(archive, A, [0.9, 0.0, 0.4])
     statements = []
     with archive.reading() as connection:
         event.listen(
@@ -106,7 +106,7 @@ def test_other_encoders_and_classic_videos_are_left_out_and_named(pictures):
     store(pictures, C, [0.9])
     results = Search(pictures, TopicMatcher).find("fire")
     assert results.clips == []
-    assert "1 video was not searched: classic" in results.notes[0]
+    assert "1 video was not searched by picture: classic" in results.notes[0]
     assert "another picture encoder" in results.notes[1]
 
 

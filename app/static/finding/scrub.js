@@ -1,51 +1,56 @@
 // Moving the pointer across a still moves through its clip: by key frames at once, and by the
-// player's own preview once the pointer has stayed. Passing over a grid cuts no previews.
+// player's own previews once the pointer has stayed. Passing over a grid cuts no previews.
 const STAY_MILLISECONDS = 600;
 let current = null;
 let cutting = false;
 
+const showing = (list, time) => list.findLast(([from]) => from <= time) ?? list[0];
+
 function enter(still) {
   const image = still.querySelector("img");
-  const hover = { still, image, poster: image.src, at: 0, ...JSON.parse(still.dataset.scrub) };
-  if (hover.preview) hover.timer = setTimeout(() => loadPreview(hover), STAY_MILLISECONDS);
+  const hover = { still, image, poster: image.src, videos: new Map(), ...JSON.parse(still.dataset.scrub) };
+  if (hover.previews.length) hover.timer = setInterval(() => loadPreview(hover), STAY_MILLISECONDS);
   still.classList.add("scrubbing");
   return hover;
 }
 
+/** One at a time. If the source is offline, the key frames stay. */
 async function loadPreview(hover) {
-  // One at a time. A source that is offline leaves the key frames.
-  if (cutting) {
-    hover.timer = setTimeout(() => loadPreview(hover), STAY_MILLISECONDS);
-    return;
-  }
+  const [, url] = showing(hover.previews, hover.time);
+  if (cutting || hover.videos.has(url)) return;
   cutting = true;
-  const response = await fetch(hover.preview, { method: "HEAD" }).catch(() => null);
+  const response = await fetch(url, { method: "HEAD" }).catch(() => null);
   cutting = false;
-  if (!response?.ok || hover !== current) return;
-  const video = Object.assign(document.createElement("video"), { muted: true, preload: "auto", src: hover.preview });
-  video.addEventListener("loadeddata", () => seek(hover), { once: true });
-  video.addEventListener("seeked", () => {
-    if (hover !== current) return;
-    if (!video.isConnected) hover.image.after(video);
-    if (hover.sought !== hover.at) seek(hover);
-  });
-  hover.video = video;
+  if (!response?.ok || hover !== current) return clearInterval(hover.timer);
+  const video = Object.assign(document.createElement("video"), { muted: true, hidden: true, src: url });
+  video.addEventListener("loadeddata", () => show(hover));
+  video.addEventListener("seeked", () => show(hover));
+  hover.videos.set(url, video);
+  hover.image.after(video);
 }
 
-function seek(hover) {
-  const { video } = hover;
+function show(hover) {
+  if (hover !== current) return;
+  const [, frame] = showing(hover.frames, hover.time);
+  if (!hover.image.src.endsWith(frame)) hover.image.src = frame;
+  const [from, url] = showing(hover.previews, hover.time) ?? [];
+  for (const [other, video] of hover.videos) video.hidden ||= other !== url;
+  const video = hover.videos.get(url);
   if (!video?.duration || video.seeking) return;
-  hover.sought = hover.at;
-  video.currentTime = hover.at * video.duration;
+  // It is shown once it has left its own first frame, which may lie before the clip.
+  if (video.sought !== undefined) video.hidden = false;
+  if (video.sought !== hover.time) video.currentTime = (video.sought = hover.time) - from;
 }
 
 function leave() {
   if (!current) return;
-  clearTimeout(current.timer);
+  clearInterval(current.timer);
   current.image.src = current.poster;
-  current.video?.removeAttribute("src");
-  current.video?.load();
-  current.video?.remove();
+  for (const video of current.videos.values()) {
+    video.removeAttribute("src");
+    video.load();
+    video.remove();
+  }
   current.still.classList.remove("scrubbing");
   current = null;
 }
@@ -56,10 +61,9 @@ document.addEventListener("pointermove", (event) => {
   if (!still) return;
   current ??= enter(still);
   const { left, width } = still.getBoundingClientRect();
-  const at = (current.at = Math.min(Math.max((event.clientX - left) / width, 0), 0.999));
-  still.style.setProperty("--at", at);
-  const [, url] = current.frames.findLast(([from]) => from <= at) ?? current.frames[0];
-  if (!current.image.src.endsWith(url)) current.image.src = url;
-  seek(current);
+  const share = Math.min(Math.max((event.clientX - left) / width, 0.001), 0.999);
+  still.style.setProperty("--at", share);
+  current.time = current.start + share * (current.end - current.start);
+  show(current);
 });
 document.documentElement.addEventListener("pointerleave", leave);

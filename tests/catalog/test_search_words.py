@@ -1,0 +1,185 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from catalog.description.terms import placed_terms, terms
+from catalog.description.words import tidy
+from catalog.review.notes import add_note, delete_note
+from catalog.search import MatcherUnavailableError, Query, Search, SearchRequest
+from catalog.search.pictures import beyond
+from tests.catalog.analyses import TopicMatcher, no_matcher, store
+from tests.catalog.catalogued import caption, describe, fill
+from tests.catalog.test_search import seeded
+
+FLOODS_1, FLOODS_2 = [(1, 2, 4), (1, 6, 10)], [(2, 2, 4), (2, 6, 10)]
+
+
+@pytest.fixture
+def search(archive):
+    fill(archive)
+    return Search(archive, TopicMatcher)
+
+
+def found(search, text):
+    clips = search.find(text, explain=True).clips
+    return [(clip.video.id, clip.start, clip.end) for clip in clips]
+
+
+def read(search, text):
+    return [(p.kind, "-" * p.excluded + p.text) for p in search.find(text).query.parts]
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("flood dresden 2002 aerial", "flood:flood words:dresden date:2002 both:aerial"),
+        ("the 2002 Dresden flood, aerials", "date:2002 words:Dresden flood:flood both:aerials"),
+        ("flood in passau", "flood:flood words:passau"),
+        ("flash flood at night in Saxony", "flood:flash_flood both:at_night words:Saxony"),
+        ("flood -aerial -2013", "flood:flood both:-aerial date:-2013"),
+        ('„Elbe valley“ -"flood"', "words:Elbe_valley words:-flood"),
+        ("news at ten 1990s", "words:news_at_ten date:1990s"),
+        ("flood Elbe", "flood:flood words:Elbe"),
+        ("Sandbags on a truck", "both:Sandbags_on_a_truck"),
+        ("Wildfire At Night", "both:Wildfire_At_Night"),
+        ("election at the valley", "both:election_at_the_valley"),
+        ("pictures:Dresden 4711", "pictures:Dresden both:4711"),
+        ("flood lights", "both:flood_lights"),
+    ],
+)
+def test_how_a_query_is_read(search, text, parts):
+    assert read(search, text) == [tuple(p.replace("_", " ").split(":")) for p in parts.split()]
+
+
+WITHOUT_PICTURES = {
+    "flood Dresden 2002": FLOODS_1,
+    "flood Dresden 2013": [],
+    "flood 2013-06": FLOODS_2,
+    "flood -2013": FLOODS_1,
+    'flood -"dresden"': FLOODS_2,
+    "2002": [(1, 0, 12), (3, 0, 6)],
+    '"Elbe valley"': [(1, 0, 12), (2, 6, 8)],
+    '"valley Elbe"': [],
+    'flood "Elbe valley" Passau': [(2, 6, 10)],
+    'flood "good evening"': [],
+    'Passau -"Elbe"': [(2, 0, 6), (2, 8, 12)],
+    "Passau -flood": [(2, 0, 2), (2, 4, 6), (2, 10, 12)],
+    "flood sandbag": FLOODS_2,
+    "-Dresden": [],
+}
+
+
+@pytest.mark.parametrize("setting", ["encoder", "classic", "no encoder"])
+def test_words_and_dates_need_no_pictures(archive, setting):
+    fill(archive, classic=setting == "classic")
+    search = Search(archive, TopicMatcher if setting == "encoder" else no_matcher)
+    assert {text: found(search, text) for text in WITHOUT_PICTURES} == WITHOUT_PICTURES
+
+
+def test_without_the_encoder_words_answer_with_a_note_or_not_at_all(search, archive):
+    search = Search(archive, no_matcher)
+    assert "cannot be downloaded" in search.find("sandbags").notes[0]
+    assert search.find("flood -aerial").total == 4
+    with pytest.raises(MatcherUnavailableError):
+        search.find("flood aerial")
+
+
+def test_pictures_and_words_combine(search):
+    assert found(search, "flood Dresden 2002 night") == [(1, 2, 4)]
+    assert found(search, "flood -night") == [(1, 6, 10), (2, 6, 10)]
+    assert found(search, "Dresden -night") == [(1, 0, 2), (1, 4, 12)]
+    assert found(search, "fire 2013") == []
+    # The pictures come before a video whose title has the word.
+    assert found(search, "night") == [(1, 2, 4), (2, 2, 4), (3, 0, 6)]
+    assert found(search, "pictures:night") == [(1, 2, 4), (2, 2, 4)]
+
+
+@pytest.mark.parametrize("phrase", ["wildfire at night", "flood at night", "helicopter rescue"])
+def test_a_phrase_reaches_the_matcher_whole_whatever_the_titles_hold(search, archive, phrase):
+    describe(archive, 2, title="Helicopter Rescue In Wales", programme="Night")
+    matcher = TopicMatcher()
+    clips = found(Search(archive, lambda: matcher), phrase)
+    assert [text for text, _ in matcher.calls if text != "flood"] == [phrase]
+    assert (2, 6, 10) not in clips
+    assert ((1, 2, 4) in clips) == ("night" in phrase)
+
+
+def test_a_flood_word_alone_does_not_carry_a_phrase():
+    phrase = {(1, 0): (None, 0.9), (1, 1): (None, 0.9), (1, 2): (None, 0.6)}
+    assert list(beyond(phrase, {(1, 0): (None, 0.999), (1, 1): (None, 0.95)})) == [(1, 1), (1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "marked"),
+    [
+        ("Die Straße in Köln", "STRASSE koln", ["Straße", "Köln"]),
+        ("Tromsø, Łódź", "tromso lodz", ["Tromsø", "Łódź"]),
+        ("Ni\u0302mes l'e\u0301te\u0301", "nîmes ete", ["Nîmes", "été"]),
+        ("长江武汉段告急", "武汉", ["武汉"]),
+        ("서울에서 비", "서울", ["서울"]),
+        ("İzmir AND Αθήνα*", "izmir ΑΘΗΝΑ", ["İzmir", "Αθήνα"]),  # noqa: RUF001
+        ("x " * 99 + "Weir " + "y " * 99, "weirs", ["Weir"]),
+    ],
+)
+def test_case_accents_and_scripts(archive, title, text, marked):
+    store(archive, Path("/a.mp4"), [0.0])
+    describe(archive, 1, title=title)
+    search = Search(archive, no_matcher)
+    (reason,) = search.find(text, explain=True).details[0].reasons
+    assert [reason.text[start:end] for start, end in reason.marks] == marked
+    assert search.find("汉武").total == 0
+
+
+def test_timed_words_follow_their_captions_and_notes(search, archive):
+    assert found(search, '"valley" Passau') == [(2, 6, 8)]
+    caption(archive, 2, (0, 3.9, "a weir"), (4, 5, "bursts"))
+    assert (found(search, '"bursts"'), found(search, '"Elbe" Passau')) == ([(2, 4, 6)], [])
+    with archive.writing() as connection:
+        note = add_note(connection, 1, 9, 11, "The mayor wades")
+    assert found(search, 'flood "mayor"') == [(1, 6, 10)]
+    with archive.writing() as connection:
+        delete_note(connection, note.id, {})
+    assert found(search, '"mayor"') == []
+
+
+def test_a_long_note_matches_to_its_end(archive):
+    store(archive, Path("/a.mp4"), [0.0, 0.0, 0.9], seconds=60.0)
+    with archive.writing() as connection:
+        add_note(connection, 1, 1, 130, "Grimma")
+    assert found(Search(archive, no_matcher), 'flood "Grimma"') == [(1, 120, 180)]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("flood", "Hochwasser!", True),
+        ("Dresden flood", "the FLOOD  dresden", True),
+        ("flood", '"flood"', False),
+        ("flood aerial", "flood -aerial", False),
+    ],
+)
+def test_topics(one, other, same):
+    one, other = (SearchRequest.from_params({"q": text}).topic for text in (one, other))
+    assert (one == other) == same
+
+
+PIECES = 'flood night Dresden at 2002 AND NEAR( " - * : words: both: 洪水 ¶ \0 \udce9'.split()  # noqa: SIM905
+queries = st.lists(st.sampled_from([*PIECES, " ", " ", " "]) | st.text(max_size=2), max_size=9)
+
+
+@seeded
+@given(queries.map("".join))
+def test_any_query_is_answered_and_each_chip_does_what_it_says(search, text):
+    query = search.find(text, explain=True).query
+    for part in query.parts:
+        for kind in set(part.readings) - {part.kind}:
+            changed = Query.read(query.changed(part, kind))
+            assert (kind, part.excluded) in [(each.kind, each.excluded) for each in changed.parts]
+
+
+@seeded
+@given(st.text("aßø 武汉서·-é\u0301ﬁｶ½"))
+def test_highlighting_sees_the_terms_that_are_stored(text):
+    assert [each.term for each in placed_terms(tidy(text))] == terms(text)
