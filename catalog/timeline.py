@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from catalog import packing
-from catalog.clips import Run
 from catalog.records import Evidence, WaterMask
-from catalog.tables import clips, curves, masks, shots, spans, thumbnails
+from catalog.tables import curves, masks, shots, spans, thumbnails
 from catalog.videos import Video
 
 NEARBY = 0.001
@@ -79,13 +78,9 @@ class Timeline:
         its_spans = (spans.c.video_id == shots.c.video_id) & (spans.c.shot == shots.c.shot)
         best = select(spans.c.span).where(its_spans).order_by(spans.c.flood.desc(), spans.c.span)
         columns = shots.c["shot", "start", "end", "transition", "flood", "water_share"]
-        found = select(*columns, best.limit(1).scalar_subquery()).where(self._overlaps(shots))
+        found = select(*columns, best.limit(1).label("span")).where(self._overlaps(shots))
         rows = self.connection.execute(found.order_by(shots.c.shot).offset(offset).limit(limit))
-        return [StoredShot(*row) for row in rows]
-
-    def flood_clips(self) -> list[Run]:
-        found = select(clips).where(self._overlaps(clips)).order_by(clips.c.span)
-        return [Run(*row) for row in self.connection.execute(found)]
+        return [StoredShot(**row._mapping) for row in rows]
 
     def masks(self) -> list[WaterMask]:
         found = select(masks.c.start, masks.c.end, masks.c.png).where(self._overlaps(masks))
@@ -142,4 +137,5 @@ def thumbnail(connection: Connection, video_id: int, span: int) -> bytes | None:
 
 def span_at(connection: Connection, video_id: int, seconds: float) -> int | None:
     begun = (spans.c.video_id == video_id) & (spans.c.start <= seconds)
-    return connection.scalar(select(func.max(spans.c.span)).where(begun))
+    span: int | None = connection.scalar(select(func.max(spans.c.span)).where(begun))
+    return span

@@ -11,9 +11,10 @@ from indexer.probing import UnreadableError
 # Stored times are floats, so a frame's time may differ from them in the last digit.
 SLACK = 1e-3
 # Some containers seek to the key frame after the one that was asked for.
-SEEK_LEADS = (0.0, 2.0, 20.0)
-# A seek in a broadcast stream lands inside a packet, and the next few timestamps may be wrong.
-SETTLING_SECONDS = 0.5
+SEEK_LEADS = (0.0, 3.0, 20.0)
+# A seek in a broadcast stream lands inside a packet, and timestamps may be wrong until a frame
+# brings its own. Where pictures are small and share packets, that has taken over half a second.
+SETTLING_SECONDS = 1.5
 
 
 @contextmanager

@@ -78,4 +78,4 @@ def _decoded(
                         resamplers[kind] = av.AudioResampler("flt", layout, SAMPLE_RATE)
                     if parts := resamplers[kind].resample(sound):
                         rows = [part.to_ndarray().reshape(part.samples, -1) for part in parts]
-                        yield time, np.vstack(rows).T
+                        yield time, np.vstack(rows, dtype=np.float32).T

@@ -9,6 +9,7 @@ from app.paging import Page
 from app.review.cards import card_reviews
 from app.review.requested import NUMBER
 from app.services import services
+from catalog.description import description_of
 from catalog.review.lists import Item, all_lists, count_lists, find_list, items_of
 from catalog.timeline import span_at
 
@@ -40,6 +41,7 @@ def page(list_id: int) -> ResponseReturnValue:
     paging = Page.requested(ITEMS_A_PAGE)
     with services().archive.reading() as connection:
         listed, items = find_list(connection, list_id), items_of(connection, list_id)
+        described = description_of(connection, (item.video.id for item in items))
         spans = [
             span_at(connection, item.video.id, (item.start + item.end) / 2)
             for item in items[paging.offset :][: paging.size]
@@ -50,6 +52,7 @@ def page(list_id: int) -> ResponseReturnValue:
     return render_template(
         "review/list.html",
         list=listed,
+        described=described,
         shown=list(zip(reviews[paging.offset :], spans, strict=False)),
         order=[item.id for item in items],
         rights=Counter(review.rights.status for review in reviews),

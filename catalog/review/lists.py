@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
-from sqlalchemy import Connection, Row, Select, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from catalog.review.editing import (
     ConflictError,
@@ -62,10 +62,10 @@ class Item:
 
 _in_list = list_items.c.list_id == lists.c.id
 _length = func.coalesce(func.sum(list_items.c.end - list_items.c.start), 0.0)
-_SUMMARIES: Select[Any] = select(
+_SUMMARIES = select(
     *lists.c["id", "name", "revision", "author", "updated"],
-    select(func.count()).where(_in_list).scalar_subquery(),
-    select(_length).where(_in_list).scalar_subquery(),
+    select(func.count()).where(_in_list).label("clips"),
+    select(_length).where(_in_list).label("seconds"),
 )
 
 
@@ -76,7 +76,9 @@ def count_lists(connection: Connection) -> int:
 def all_lists(connection: Connection, offset: int = 0, limit: int | None = None) -> list[ClipList]:
     """The last changed first."""
     recent = _SUMMARIES.order_by(lists.c.updated.desc(), lists.c.id.desc())
-    return [ClipList(*row) for row in connection.execute(recent.offset(offset).limit(limit))]
+    return [
+        ClipList(**row._mapping) for row in connection.execute(recent.offset(offset).limit(limit))
+    ]
 
 
 def find_list(connection: Connection, list_id: int) -> ClipList:
@@ -84,7 +86,7 @@ def find_list(connection: Connection, list_id: int) -> ClipList:
     row = connection.execute(_SUMMARIES.where(lists.c.id == list_id)).first()
     if row is None:
         raise MissingError("there is no such list; it may have been deleted")
-    return ClipList(*row)
+    return ClipList(**row._mapping)
 
 
 def items_of(

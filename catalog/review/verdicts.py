@@ -1,6 +1,8 @@
 """Verdicts: whether a range shows what a query asked for. The query's normal form is the topic."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, case, func, select
@@ -51,12 +53,13 @@ def _restate(connection: Connection, video_id: int, topic: str, without: int = 0
     standing: list[Standing] = []
     history = select(verdicts).filter_by(**key).where(verdicts.c.id != without)
     for given in connection.execute(history.order_by(verdicts.c.id)):
-        before = [each._replace(end=min(each.end, given.start)) for each in standing]
-        after = [each._replace(start=max(each.start, given.end)) for each in standing]
-        standing = [each for each in before + after if each.end - each.start > SLACK]
+        first = bisect_right(standing, given.start, key=attrgetter("end"))
+        covered = slice(first, bisect_left(standing, given.end, key=attrgetter("start")))
+        pieces = [each._replace(end=given.start) for each in standing[covered][:1]]
         if given.verdict != "none":
-            confirmed = given.verdict == "confirmed"
-            standing.append(Standing(given.start, given.end, confirmed, given.id))
+            pieces.append(Standing(given.start, given.end, given.verdict == "confirmed", given.id))
+        pieces += [each._replace(start=given.end) for each in standing[covered][-1:]]
+        standing[covered] = [each for each in pieces if each.end - each.start > SLACK]
     connection.execute(standing_verdicts.delete().filter_by(**key))
     if standing:
         connection.execute(standing_verdicts.insert(), [key | each._asdict() for each in standing])

@@ -21,9 +21,9 @@ expect.set_options(timeout=20_000)
 
 
 @contextmanager
-def visiting(browser, url, **options):
+def visiting(chromium, url, **options):
     """A person's own tab. A script error, a server error or a breach of the CSP fails the test."""
-    with browser.new_context(base_url=url, **options) as context:
+    with chromium.new_context(base_url=url, **options) as context:
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))

@@ -8,7 +8,7 @@ from catalog.accounts.users import add_user
 from catalog.archive import Archive
 from catalog.review.lists import add_item, create_list
 from catalog.review.verdicts import give_verdict
-from tests.app.browsing import serious_faults, visiting
+from tests.app.browsing import serious_faults, shown_frame, visiting
 from tests.app.newsroom import build_newsroom
 from tests.app.serving import serving
 
@@ -42,7 +42,8 @@ def check(page):
 def newsroom(tmp_path_factory):
     folder = build_newsroom(tmp_path_factory.mktemp("newsroom"))
     with Archive.open(folder) as archive, archive.writing() as connection:
-        add_user(connection, "chief", "admin", hash_password(PASSWORD))
+        for name, role in (("chief", "admin"), ("editor", "viewer")):
+            add_user(connection, name, role, hash_password(PASSWORD))
         for name in ("Six o'clock " + "W" * 80, "Empty"):
             create_list(connection, name, "chief")
         for video_id in (1, 3, 4):
@@ -52,15 +53,38 @@ def newsroom(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def page(browser, newsroom):
-    with serving(newsroom) as url, visiting(browser, url) as opened:
-        opened.goto("/login")
-        check(opened)
-        opened.get_by_label("Name").fill("chief")
-        opened.get_by_label("Password").fill(PASSWORD)
-        opened.get_by_role("button", name="Log in").click()
-        expect(opened.get_by_role("searchbox")).to_be_visible()
+def site(newsroom):
+    with serving(newsroom) as url:
+        yield url
+
+
+def log_in(page, name):
+    page.get_by_label("Name").fill(name)
+    with page.expect_event("load"):
+        page.get_by_label("Password").type(f"{PASSWORD}\n")
+
+
+@pytest.fixture(scope="module")
+def page(browser, site):
+    with visiting(browser, site) as opened:
+        opened.goto("/")
+        log_in(opened, "chief")
         yield opened
+
+
+def test_a_viewer_follows_a_shared_link_and_can_watch_but_not_edit(browser, site):
+    with visiting(browser, site) as page:
+        page.goto("/lists/1")
+        check(page)
+        log_in(page, "editor")
+        expect(page.locator(".remark")).to_have_text(["For the opener"] * 3)
+        check(page)
+        with page.expect_event("load"):
+            page.get_by_label("Play clip 1").click()
+        page.keyboard.type("cxarts")
+        page.keyboard.press("Shift+I")
+        assert shown_frame(page) == 50
+        expect(page.locator("dialog, [data-verdict], [data-add], #save-trim")).to_have_count(0)
 
 
 @pytest.mark.parametrize("url", PAGES)

@@ -8,7 +8,7 @@ import pytest
 from app import create_app, preview_cache
 from app.preview_cache import PreviewCache, PreviewUnavailableError
 from catalog.videos import find_video
-from indexer.previews import cut_preview
+from indexer.previews import cut_preview, proxy_path, write_proxy
 from tests.catalog.analyses import no_matcher, store
 from training import scenes
 from training.encoding import write_video
@@ -92,3 +92,13 @@ def test_a_failed_cut_is_explained_and_leaves_nothing(video, tmp_path):
     with pytest.raises(PreviewUnavailableError, match="cannot be played"):
         PreviewCache(tmp_path / "previews").preview(video, 10, 11)
     assert not list((tmp_path / "previews").iterdir())
+
+
+def test_a_proxy_plays_offline_but_not_for_a_changed_file(client, archive, source, video):
+    write_proxy(source, proxy_path(archive.folder, source, video.size, video.mtime_ns))
+    url = client.get("/api/videos/1/frames").json["preview"]
+    source.unlink()
+    assert client.get(url, headers={"Range": "bytes=0-9"}).status_code == 206
+    assert "cannot be played" not in client.get("/videos/1").text
+    source.write_bytes(b"another programme")
+    assert client.get(url).status_code == 409

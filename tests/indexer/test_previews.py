@@ -5,6 +5,8 @@ import pytest
 from indexer.decoding import read_small_frames
 from indexer.previews import cut_preview, proxy_path, write_proxy
 from indexer.probing import UnreadableError
+from indexer.seeking import frames_between
+from tests.app.browsing import numbered_frames
 from training.encoding import write_video
 
 SOURCES = {
@@ -94,3 +96,11 @@ def test_a_held_frame_fills_its_preview(tmp_path):
     assert numbers_in(tmp_path / "preview")[0] == [1]
     with av.open(str(tmp_path / "preview")) as preview:
         assert preview.duration / av.time_base == pytest.approx(2)
+
+
+def test_seeking_agrees_with_a_whole_decode_where_frames_share_packets(tmp_path):
+    source = write_video(tmp_path / "a.mpg", numbered_frames(400), 25, "mpeg2video", sound="mp2")
+    pictures, times = read_small_frames(source)
+    for number in range(262, 286):
+        with frames_between(source, times[number], times[-1], seekable=True) as (video, frames):
+            assert np.array_equal(video.small(next(frames)), pictures[number]), number

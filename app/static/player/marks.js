@@ -7,9 +7,13 @@ export class Marks {
     Object.assign(this, { start, end, timecode, changed, edges: [...shots, duration] });
   }
 
+  shotNumberAt(time) {
+    return Math.max(0, Math.min(this.edges.findLastIndex((edge) => edge <= time + SLACK), this.edges.length - 2));
+  }
+
   /** The start and end of the shot that holds `time`. */
   shotAt(time) {
-    const index = Math.max(0, this.edges.slice(0, -1).findLastIndex((edge) => edge <= time + SLACK));
+    const index = this.shotNumberAt(time);
     return this.edges.slice(index, index + 2);
   }
 

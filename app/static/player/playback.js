@@ -37,7 +37,7 @@ export class Playback {
 
   /** Whether the picture has yet to catch up with what was asked for. */
   get busy() {
-    return this.#waiting > 0 || this.#presenting !== null || this.shown !== this.at;
+    return this.#waiting > 0 || this.#presenting !== null;
   }
 
   /** Runs `task(frame)` once earlier moves have found their frame, so that no quick key is lost. */
@@ -116,6 +116,9 @@ export class Playback {
       if (this.speed > 0) this.#roll();
       this.#lookAhead();
     } catch (error) {
+      // The last picture must not pass for this frame's.
+      this.decks[0].video.classList.remove("shown");
+      this.shown = null;
       this.#fail(error.message);
     } finally {
       clearTimeout(slow);

@@ -3,13 +3,14 @@ import { announce, send } from "../api.js";
 import { onKeys } from "../keys.js";
 import { inTurn } from "../review/changes.js";
 import { addToList, judge, verdictOf } from "../review/judging.js";
-import { refresh } from "../review/live.js";
+import { refresh, whenReturnedTo } from "../review/live.js";
 import { Annotations } from "./annotations.js";
 import { showEvidence } from "./evidence.js";
 import { Marks } from "./marks.js";
 import { Overlay } from "./overlay.js";
 import { Parts, SLACK, currentAt } from "./parts.js";
 import { Playback } from "./playback.js";
+import { Shots } from "./shots.js";
 import { View } from "./view.js";
 
 const FASTEST = 8;
@@ -18,6 +19,8 @@ const settings = JSON.parse(byId("player").dataset.settings);
 const { videoId, duration, topic, item } = settings;
 const page = `/videos/${videoId}`;
 const videos = document.querySelectorAll("video");
+const poster = document.querySelector("#stage > img");
+const shots = new Shots(`${page}/shots`, settings.shotsAPage);
 const sliders = [byId("position"), byId("whole-position")];
 const overlay = new Overlay(byId("overlay"));
 const marks = new Marks({ ...settings, changed: marksChanged });
@@ -46,12 +49,12 @@ function render() {
     slider.ariaValueText = frame.timecode;
   }
   if (byId("like")) byId("like").search = new URLSearchParams({ like: `${videoId}@${(frame.start + SLACK).toFixed(4)}` });
-  showEvidence(currentAt(part.spans, frame.start) ?? part.spans[0]);
-  const [shotStart] = marks.shotAt(frame.start);
-  for (const button of document.querySelectorAll("[data-shot]")) {
-    const current = Number(button.dataset.shot) === shotStart ? "true" : null;
-    if (button.ariaCurrent !== current) button.ariaCurrent = current;
-  }
+  const span = currentAt(part.spans, frame.start) ?? part.spans[0];
+  showEvidence(span);
+  // The key frame stands in while there is no picture.
+  const keyFrame = `${page}/thumbnails/${span.span}.jpg`;
+  if (!shown && !poster.src.endsWith(keyFrame)) poster.src = keyFrame;
+  shots.follow(marks.shotNumberAt(frame.start));
   const mask = shown && currentAt(shown.part.masks, shown.frame.start);
   const fresh = mask && shown.frame.start + 2 * SLACK < mask.end;
   overlay.show(byId("water").checked && fresh ? mask : null);
@@ -129,7 +132,7 @@ const BUTTONS = {
     toIn();
     byId("stage").scrollIntoView({ block: "nearest" });
   },
-  "[data-shots]": ({ dataset }) => inTurn(() => refresh(`${page}/shots?page=${dataset.shots}`).then(render)),
+  "[data-shots]": ({ dataset }) => shots.turnTo(dataset.shots),
 };
 document.addEventListener("click", (event) => {
   for (const [selector, action] of Object.entries(BUTTONS)) {
@@ -206,6 +209,7 @@ addEventListener("blur", () => (holdingK = false));
 document.addEventListener("visibilitychange", () => document.hidden && playback.setSpeed(0));
 
 new Annotations({ videoId, duration, marks, changed: refreshReview });
+whenReturnedTo(() => inTurn(refreshReview));
 view.draw(marks);
 goTo(marks.start);
 if (settings.autoplay) playback.setSpeed(1);

@@ -2,7 +2,7 @@
 import { onKeys } from "../keys.js";
 import { inTurn } from "./changes.js";
 import { addToList, judge, verdictOf } from "./judging.js";
-import { refresh } from "./live.js";
+import { refresh, whenReturnedTo } from "./live.js";
 
 const CARD = "li:has(> .review):not([hidden])";
 const cards = () => [...document.querySelectorAll(CARD)];
@@ -62,6 +62,8 @@ document.addEventListener("click", (event) => {
   const button = event.target.closest(".review button");
   if (button) act(button);
 });
+
+whenReturnedTo(() => inTurn(() => refresh()));
 
 onKeys({
   c: press("[data-verdict=confirmed]"),

@@ -27,7 +27,11 @@ export async function addToList({ video, start, end }) {
   if (!chosen.value) await startList();
   const option = chosen.selectedOptions[0];
   const items = `/api/lists/${option.value}/items`;
-  const item = await send("POST", items, { video_id: video, start, end });
+  const item = await send("POST", items, { video_id: video, start, end }).catch(async (error) => {
+    // If the list has been deleted, the next try starts a new one.
+    await recallChoice();
+    throw error;
+  });
   if (!item.new) return announce(`That clip is in “${option.text}” already.`);
   option.dataset.clips = item.position;
   showChoice();
@@ -42,7 +46,7 @@ async function startList() {
   const query = [...(new URLSearchParams(location.search).get("q") ?? "").trim()].slice(0, LONGEST_NAME);
   const today = new Date().toLocaleDateString("en-GB", { day: "numeric", month: "short" });
   const list = await send("POST", "/api/lists", { name: `${query.join("") || "Clips"}, ${today}` });
-  chosen.add(new Option(list.name, list.id, false, true), 1);
+  offer(list);
   localStorage.setItem("list", list.id);
 }
 
@@ -52,10 +56,29 @@ function showChoice() {
   link.querySelector(".count").textContent = chosen.selectedOptions[0].dataset.clips ?? "";
 }
 
-if (chosen) {
-  chosen.value = localStorage.getItem("list");
-  if (chosen.selectedIndex < 0) chosen.value = "";
+/** Another page may have chosen a list that this one has not heard of. */
+async function recallChoice() {
+  const id = localStorage.getItem("list");
+  const list = id && (await send("GET", `/api/lists/${id}`).catch(() => null));
+  if (list) {
+    chosen.querySelector(`[value="${list.id}"]`)?.remove();
+    offer(list);
+  } else {
+    chosen.value = "";
+  }
   showChoice();
+}
+
+function offer(list) {
+  const option = new Option(list.name, list.id, false, true);
+  option.dataset.clips = list.clips;
+  chosen.add(option, 1);
+}
+
+if (chosen) {
+  inTurn(recallChoice);
+  addEventListener("pageshow", (event) => event.persisted && inTurn(recallChoice));
+  addEventListener("storage", (event) => event.key === "list" && inTurn(recallChoice));
   chosen.addEventListener("change", () => {
     localStorage.setItem("list", chosen.value);
     showChoice();

@@ -2,7 +2,7 @@
 import { announce, send } from "../api.js";
 import { onKeys } from "../keys.js";
 import { done, inTurn } from "./changes.js";
-import { refresh } from "./live.js";
+import { refresh, whenReturnedTo } from "./live.js";
 
 const byId = (id) => document.getElementById(id);
 const listId = byId("items").dataset.list;
@@ -125,7 +125,7 @@ for (const [id, task] of Object.entries({
   });
 }
 // One's own notes raise the revision too, and the question should show today's number of clips.
-document.querySelector("[data-dialog=deleting]")?.addEventListener("click", () => inTurn(refresh));
+document.querySelector("[data-dialog=deleting]")?.addEventListener("click", () => inTurn(() => refresh()));
 
 let dragged = null;
 document.addEventListener("dragstart", (event) => (dragged = idOf(event.target)));
@@ -141,6 +141,8 @@ document.addEventListener("drop", (event) => {
 const press = (action) => document.activeElement.closest(".item")?.querySelector(`[data-action=${action}]`)?.click();
 const walk = (step, action) => (event) =>
   event.shiftKey ? press(action) : focus(rows()[rows().indexOf(document.activeElement.closest(".item")) + step]);
+
+whenReturnedTo(() => inTurn(() => refresh()));
 
 onKeys({
   arrowup: walk(-1, "up"),

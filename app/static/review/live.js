@@ -22,6 +22,12 @@ export async function refresh(url = location.href) {
   }
 }
 
+/** The browser's Back button shows a page as it was, before what was done in the player. */
+export function whenReturnedTo(task) {
+  if (performance.getEntriesByType("navigation")[0]?.type === "back_forward") task();
+  addEventListener("pageshow", (event) => event.persisted && task());
+}
+
 /** A function that finds the same control in another copy of its part of the page. */
 function placeOf(control, part) {
   if (control.id && !control.closest("li")) return (copy) => copy.querySelector(`#${control.id}`);

@@ -70,6 +70,29 @@ def test_quick_verdicts_refill_the_page_and_are_undone_in_order(page):
     expect(page.locator("[aria-pressed=true]")).to_have_count(0)
 
 
+def test_back_from_the_player_shows_what_was_done_there(page):
+    page.goto("/?q=flood")
+    with page.expect_event("load"):
+        page.locator(".clip").last.click()
+    press(page, "c a")
+    expect(page.get_by_role("link", name="Open list")).to_contain_text("1")
+    page.go_back()
+    expect(page.locator(".review").last).to_contain_text("Confirmed")
+    page.get_by_role("button", name="Add to list").first.click()
+    expect(page.get_by_role("link", name="Open list")).to_contain_text("2")
+    page.locator("[aria-pressed=true]").click()
+    expect(page.locator("[aria-pressed=true]")).to_have_count(0)
+
+
+def test_the_shots_follow_the_playhead_from_page_to_page(page):
+    page.goto("/videos/1")
+    page.locator("#whole-position").fill("101")
+    expect(page.locator("[data-shot][aria-current] .rank")).to_have_text("51")
+    page.get_by_role("button", name="25\N{EN DASH}48").press("Enter")
+    expect(page.locator(".shots .rank").first).to_have_text("25")
+    expect(page.locator(":focus")).to_have_attribute("aria-current", "page")
+
+
 def test_after_a_rejection_in_the_player_next_skips_nothing(page):
     page.goto("/results/2?q=flood")
     with page.expect_event("load"):
@@ -123,7 +146,7 @@ def test_a_list_is_reordered_trimmed_renamed_and_deleted(page, listed):
     with page.expect_event("load"):
         page.get_by_role("link", name="Trim").nth(1).click()
     with page.expect_event("load"):
-        press(page, "Shift+ArrowLeft i s")
+        press(page, "Shift+I Shift+ArrowLeft i s")
     expect_order(page, 0, 3, 8)
 
     page.get_by_role("button", name="Rename").click()
