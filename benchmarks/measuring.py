@@ -1,6 +1,6 @@
 """Runs whole commands, and measures their time and memory."""
 
-import os
+import resource
 import subprocess
 import sys
 import time
@@ -20,11 +20,15 @@ class Cost:
 
 
 def cost_of(command: Sequence[str | Path]) -> Cost:
+    # A child inherits its parent's peak memory, so a small process stands between them.
+    done = subprocess.run([sys.executable, __file__, *command], capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    return Cost(*map(float, done.stdout.split()))
+
+
+if __name__ == "__main__":
     began = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    assert process.stderr is not None
-    messages = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(messages.decode())
-    return Cost(time.perf_counter() - began, usage.ru_maxrss / 1024)
+    subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+    peak_kilobytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    print(time.perf_counter() - began, peak_kilobytes / 1024)
