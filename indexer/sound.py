@@ -67,7 +67,8 @@ def _decoded(
 ) -> Iterator[tuple[float, Samples]]:
     # A resampler takes one kind of sound, and a broadcast changes between stereo and 5.1.
     resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
-    with suppress(av.FFmpegError):
+    # PyAV raises IndexError at the end of a transport stream that has gained a track.
+    with suppress(av.FFmpegError, IndexError):
         for packet in container.demux(track):
             with suppress(av.FFmpegError):
                 for sound in packet.decode():

@@ -45,7 +45,7 @@ def frames(video_id: int) -> Json:
             {"start": time, "end": until, "timecode": video.timecode.at(time)}
             for time, until in pairwise(edges)
         ],
-        "spans": [_span_for_display(span) for span in spans],
+        "spans": [_span_for_display(span, video) for span in spans],
         "masks": [
             {"start": mask.start, "end": mask.end, "png": base64.b64encode(mask.png).decode()}
             for mask in masks
@@ -53,12 +53,12 @@ def frames(video_id: int) -> Json:
     }
 
 
-def _span_for_display(span: StoredSpan) -> Json:
+def _span_for_display(span: StoredSpan, video: Video) -> Json:
     scores = {"flood": span.flood, **asdict(span.evidence)}
     return {
         "span": span.span,
         "start": span.start,
-        "tier": tier(span.flood),
+        "tier": tier(span.flood, bool(video.classic)),
         "scores": {
             name: {"value": value, "text": percent(value)} for name, value in scores.items()
         },
