@@ -77,7 +77,7 @@ def _likeness(earlier: cv2.typing.MatLike, frame: Pixels) -> Scores:
 
 def _colour_bins(frame: Pixels) -> NDArray[np.intp]:
     """Finer in hue than in brightness, and over the dull colours that scenes mostly have."""
-    luma, *chroma = cv2.split(cv2.cvtColor(frame, cv2.COLOR_RGB2YCrCb))
+    luma, *chroma = np.array(cv2.split(cv2.cvtColor(frame, cv2.COLOR_RGB2YCrCb)), np.uint8)
     red, blue = ((each.clip(96, 159) - 96) >> 2 for each in chroma)
     return np.asarray(((luma >> 4).astype(np.intp) << 8) + (red << 4) + blue, np.intp)
 

@@ -20,7 +20,8 @@ CUES, FURTHER_CUES = 24, 33
 LOOKS = 9
 """The first planes of the cues: colour, and roughness at three scales."""
 
-_PLACES = np.mgrid[:ROWS, :COLUMNS].astype(np.float32) / np.float32([[[ROWS]], [[COLUMNS]]])
+_LAB_SPREAD = np.array([[[50]], [[8]], [[12]]], np.float32)
+_PLACES = np.mgrid[:ROWS, :COLUMNS].astype(np.float32) / np.array([[[ROWS]], [[COLUMNS]]], "f4")
 
 
 def pixel_cues(picture: Pixels, coarse: Scores, colour_score: Scores) -> Scores:
@@ -72,7 +73,7 @@ def _appearance(picture: Pixels) -> tuple[Scores, list[Scores]]:
     gradients = (cv2.Sobel(grey, cv2.CV_32F, dx, 1 - dx, ksize=1) for dx in (1, 0))
     roughness = [np.log(stretched(np.abs(each)) + 1) - 2 for each in gradients]
     lab = np.stack(cv2.split(cv2.cvtColor(resized(fine, COLUMNS, ROWS), cv2.COLOR_RGB2Lab)))
-    return (lab.astype(np.float32) - 128) / np.float32([[[50]], [[8]], [[12]]]), roughness
+    return (lab.astype(np.float32) - 128) / _LAB_SPREAD, roughness
 
 
 def _self_taught(looks: Scores, coarse: Scores) -> Scores:

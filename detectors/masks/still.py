@@ -15,16 +15,17 @@ EDGE_RADIUS = 0.008
 
 def still_mask(model: MaskModel, picture: Pixels, found: Findings, key: KeyFrame | None) -> Mask:
     """Without a key frame, the papers' mask."""
-    mask = np.zeros(picture.shape[:2], bool)
+    height, width = picture.shape[:2]
+    mask = np.zeros((height, width), bool)
     if key is None:
         if found.water.masks[0].any():
             mask = _enlarged(papers_map(found.water.masks[0], _guide(picture)), mask.shape)
     elif model.wetness(key) >= WET:
-        water, box = model.water(key, found.patch.blocks[0]), key.box.slices(*mask.shape)
+        water, box = model.water(key, found.patch.blocks[0]), key.box.slices(height, width)
         mask[box] = _enlarged(
             follow_edges(water, _guide(picture[box]), EDGE_RADIUS), mask[box].shape
         )
-    return mask & found.active.mask(*mask.shape)
+    return mask & found.active.mask(height, width)
 
 
 def _guide(picture: Pixels) -> Pixels:

@@ -14,7 +14,7 @@ from detectors.motion import Maps, camera_path
 MEMORY = 0.6
 # Where the key frame no longer holds, the say that it keeps beside the colour of the pixel.
 LEAST_TRUST = 0.3
-# The most that the papers' ripple evidence moves a probability, up or down.
+# Ripples add at most twice this to a probability, and stillness takes away at most this.
 RIPPLE_SAY = 0.15
 # Water once seen in a shot is given up less readily, so that it does not come and go.
 STILL_WET = 0.28

@@ -17,7 +17,7 @@ from detectors.water import WaterModel
 from training.folder import LabelledFolder, Photo, TooLittleDataError
 from training.masks.examples import NEWS_LOOKS, Example, example, gather, thinned
 from training.masks.fitting import fit_examples
-from training.masks.heads import water_direction
+from training.masks.heads import Moments, head, water_direction
 from training.masks.pans import Pan, pan_over
 from training.metrics import NOT_MEASURED, percent
 from training.patch_samples import Sample, photo_samples
@@ -43,6 +43,8 @@ class Fold:
     model: MaskModel
     patch: PatchModel
     water: WaterModel
+    plain: Scores
+    """A head fitted on the masked photos alone, for the tokens to be judged at their best."""
 
     def fused(self, each: Example) -> Mask:
         return still_mask(
@@ -56,7 +58,7 @@ class Fold:
         mask = np.zeros_like(each.water)
         if self.model.wetness(each.key) >= WET:
             box = mask[each.key.box.slices(*mask.shape)]
-            box[:] = stretched(shares(self.model.where, each.key.tokens), *box.shape[::-1]) > 0.5
+            box[:] = stretched(shares(self.plain, each.key.tokens), *box.shape[::-1]) > 0.5
         return mask
 
 
@@ -77,9 +79,9 @@ class Material:
     def fold(self, left_out: Collection[Photo], water: WaterModel, **sizes: int) -> Fold:
         patch = fit_stills([each for photo, each in self.samples.items() if photo not in left_out])
         kept = [each for each in self.examples if each.photo not in left_out]
-        return Fold(
-            fit_examples(kept, self.identity, self.direction, patch, water, **sizes), patch, water
-        )
+        model = fit_examples(kept, self.identity, self.direction, patch, water, **sizes)
+        wet = Moments.of([each for each in kept if each.photo.mask and each.look is None])
+        return Fold(model, patch, water, head(wet, wet, self.direction, dry_say=0, words_say=0))
 
 
 def evaluate(
@@ -166,7 +168,7 @@ def evaluate(
                 ]
                 for look in NEWS_LOOKS
             ],
-            "Each source left out of fitting in turn. The other's photos were fitted on in these looks.",
+            "Each source left out in turn. The rest were fitted in these looks too.",
         ),
         Table(
             "Water masks on a pan",
@@ -179,8 +181,8 @@ def evaluate(
                 ]
                 for name in pans[0]
             ],
-            f"{len(pans)} pans of four seconds over photos, each source left out in turn, with a key "
-            "frame every two seconds. Flicker is the share of the scene that changes its label "
+            f"{len(pans)} pans of four seconds over photos, each source left out in turn, with a "
+            "key frame every two seconds. Flicker is the share of the scene that changes its label "
             "from one mask to the next. The water in a photo does not ripple.",
         ),
     ]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from detectors.active_picture import Box, active_picture
-from detectors.classic import Findings, examine
+from detectors.classic import Findings, examine_still
 from detectors.encoder import PictureEncoder
 from detectors.frames import Mask, Pixels, Scores, resized
 from detectors.masks import KeyFrame
@@ -48,8 +48,7 @@ class Example:
         return stretched(inside.astype(np.float32), width, height)
 
     def findings(self, patch: PatchModel, water: WaterModel) -> Findings:
-        small = resized(self.key.picture)[None]
-        return examine(small, np.zeros(1), np.ones(1, bool), patch, water)
+        return examine_still(self.key.picture, patch, water)
 
 
 def gather(data: LabelledFolder, encoder: PictureEncoder) -> list[Example]:
