@@ -20,13 +20,15 @@ from catalog.archive import Archive
 from catalog.description import set_captions
 from catalog.description.statements import state
 from catalog.review.rights import add_right
-from catalog.review.verdicts import give_verdict
+from catalog.review.verdicts import Verdict, give_verdict
 from catalog.search import Matcher, Search, SearchRequest
 
 SHOTS_A_VIDEO = 450
 SECONDS = 4.0
 PAGE = 24
 RUNS = 20
+LONGEST = 5000
+"""Milliseconds, after which a slow search is not repeated."""
 PLACES = ["Dresden", "Passau", *(f"Town{letter}" for letter in "abcdefghijklmnopqr")]
 # By Zipf's law: the first is in over half of the captions, and "sandbags" in 1 of 200.
 VOCABULARY = ["the", *(f"word{number}" for number in range(20_000))]
@@ -54,7 +56,9 @@ def add_video(connection: Connection, video_id: int, chance: random.Random) -> N
     video = {"id": video_id, "path": f"/news/{video_id}.mxf".encode(), "state": "indexed"}
     video |= rows.NO_ANALYSIS | {"revision": 1, "size": 1, "mtime_ns": 1, "detectors": "made"}
     video |= {"shot_count": SHOTS_A_VIDEO, "duration": SHOTS_A_VIDEO * SECONDS}
-    connection.execute(tables.videos.insert(), video | {"rate_numerator": 25, "rate_denominator": 1})
+    connection.execute(
+        tables.videos.insert(), video | {"rate_numerator": 25, "rate_denominator": 1}
+    )
     spans, captions, flood = [], [], 0.0
     for shot in range(SHOTS_A_VIDEO):
         if not flood or chance.random() < 0.5:
@@ -77,7 +81,7 @@ def add_video(connection: Connection, video_id: int, chance: random.Random) -> N
         add_right(connection, video_id, 0, chance.uniform(600, 1800), "cleared")
     for clip in clips:
         if chance.random() < 0.05:
-            verdict = "rejected" if clip["score"] < 0.6 else "confirmed"
+            verdict: Verdict = "rejected" if clip["score"] < 0.6 else "confirmed"
             give_verdict(connection, video_id, clip["start"], clip["end"], "flood", verdict)
 
 
@@ -102,6 +106,8 @@ def main(folder: str, shots: str = "100000") -> None:
                 began = time.process_time()
                 search.find(request, offset, PAGE, explain=True)
                 times.append(1000 * (time.process_time() - began))
+                if sum(times) > LONGEST:
+                    break
             median, high = np.percentile(times, [50, 95])
             print(f"{address:45}{total:8,}{median:8.0f}{high:8.0f}", flush=True)
 

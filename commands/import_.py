@@ -58,7 +58,9 @@ def import_(file: Path, format_name: str, archive_folder: Path, **options: Any) 
             _report(file, others)
             unmatched = any("no video in the archive" in cause for cause in error.args)
             hint = ". Index the missing videos, or add --skip-unmatched" * unmatched
-            raise click.ClickException(as_line(f"{file}: {last}") + f"\nNothing was imported{hint}.") from error
+            raise click.ClickException(
+                as_line(f"{file}: {last}") + f"\nNothing was imported{hint}."
+            ) from error
     _report(file, imported.notes + [f"skipped {each}" for each in imported.skipped])
     if format_name == "json":
         listed = [{"path": held.path, **texts} for held, texts in imported.texts.items()]

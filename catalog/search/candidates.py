@@ -5,9 +5,21 @@ because it asks about pictures or cuts something out of a video, is joined into 
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, case, func, literal, select, union_all
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    and_,
+    case,
+    func,
+    literal,
+    select,
+    tuple_,
+    union_all,
+)
 
 from catalog.clips import CLASSIC_POSSIBLE, HIT, POSSIBLE, Run, join_spans
 from catalog.description.terms import fold
@@ -15,7 +27,7 @@ from catalog.search.common_words import is_everyday
 from catalog.search.filters import FILTERS, dated_within
 from catalog.search.pictures import Hits, Place
 from catalog.search.query import Part, Query
-from catalog.search.sqlite import as_rows
+from catalog.search.sqlite import as_ids, as_rows
 from catalog.search.word_matches import Sought, sought_by
 from catalog.tables import clips, spans, videos
 
@@ -25,7 +37,20 @@ Clips = Select[int, int, float, float, float]
 CATALOGUED = 1.0
 """The score of a whole video that only words and dates were asked of."""
 SPOKEN = 0.9
+STORED_FLOODS = select(clips)
 SPANS = select(*spans.c["video_id", "span", "start", "end", "flood"])
+# Adding nothing keeps the planner from walking the index of all clips by rank.
+_LIKELIEST = (
+    select(clips.c.span).where(clips.c.video_id == videos.c.id).order_by((clips.c.score + 0).desc())
+)
+WHOLE_VIDEOS = select(
+    videos.c.id.label("video_id"),
+    func.coalesce(_LIKELIEST.limit(1).scalar_subquery(), videos.c.shot_count // 2).label("span"),
+    literal(0.0).label("start"),
+    videos.c.duration.label("end"),
+    literal(CATALOGUED).label("score"),
+).where(videos.c.shot_count > 0)
+"""Each is shown by its likeliest flood, or else by a span near its middle."""
 
 
 class Candidates:
@@ -60,10 +85,14 @@ class Candidates:
         self._one_word = len(self._wanted) == len(query.parts) == 1 and alike is None
 
     def select(self) -> Clips:
-        found = self._unfiltered().subquery()
+        unfiltered = self._unfiltered()
+        found = unfiltered.subquery()
         clip = found.c
         conditions = self._of_videos(clip.video_id)
-        if not self._one_word:
+        if unfiltered is STORED_FLOODS:
+            place = tuple_(clip.video_id, clip.span)
+            conditions += (place.in_(sought.flood_clips()) for sought in self._wanted)
+        elif not self._one_word:
             conditions += (sought.during(clip) for sought in self._wanted)
         for part in self._query.parts:
             if part.excluded and part.kind in ("words", "both"):
@@ -91,23 +120,29 @@ class Candidates:
             return self._joined(self._agreed(shown), unwanted)
         if self._floods:
             if not unwanted:
-                return select(clips)
+                return STORED_FLOODS
             return self._joined(self._spans(SPANS), unwanted)
-        whole = [sought.videos(whole=True) for sought in self._wanted]
+        whole = self._videos_with_all(whole=True)
         spoken = {
             place: run._replace(score=SPOKEN)
             for sought in self._wanted
-            for place, run in self._spans(
-                sought.spans(timed_only=True), ~and_(*map(spans.c.video_id.in_, whole))
-            ).items()
+            for place, run in self._spans(sought.spans(timed_only=True)).items()
+            if whole is not None and run.video_id not in whole
         }
-        if not unwanted:
-            return union_all(_whole_videos(whole), self._joined(spoken, unwanted))
-        cut = {video_id for video_id, _ in unwanted}
-        rest = self._spans(SPANS, *map(spans.c.video_id.in_, [*whole, cut]))
+        cut = {video_id for video_id, _ in unwanted if whole is None or video_id in whole}
+        rest = self._spans(SPANS, spans.c.video_id.in_(as_ids(cut))) if cut else {}
         pieces = {place: run._replace(score=CATALOGUED) for place, run in rest.items()}
-        untouched = _whole_videos(whole).where(videos.c.id.not_in(cut))
+        untouched = WHOLE_VIDEOS.where(videos.c.id.not_in(as_ids(cut)), *_among(videos.c.id, whole))
         return union_all(untouched, self._joined(spoken | pieces, unwanted))
+
+    def _videos_with_all(self, whole: bool) -> set[int] | None:
+        """Of the words that are wanted, anywhere or in the catalogue. None if none are wanted."""
+        each = (self._connection.scalars(s.videos(whole).distinct()) for s in self._wanted)
+        return set.intersection(*map(set, each)) if self._wanted else None
+
+    @cached_property
+    def _worded(self) -> set[int] | None:
+        return None if self._one_word else self._videos_with_all(whole=False)
 
     def _unwanted(self) -> set[Place]:
         """The spans that a minus rules out, where it does not simply rule out whole clips."""
@@ -152,8 +187,7 @@ class Candidates:
     def _spans(self, some: Clips, *conditions: ColumnElement[bool]) -> dict[Place, Run]:
         """Less those that the rest of the request would rule out anyway."""
         some = some.where(*conditions, *self._of_videos(spans.c.video_id))
-        if not self._one_word:
-            some = some.where(*(spans.c.video_id.in_(each.videos()) for each in self._wanted))
+        some = some.where(*_among(spans.c.video_id, self._worded))
         if self._floods:
             floor = case((spans.c.picture.is_(None), CLASSIC_POSSIBLE), else_=POSSIBLE)
             some = some.where(spans.c.flood >= floor)
@@ -168,15 +202,5 @@ class Candidates:
         return as_rows([*shown, *join_spans(run for run in kept if run.score <= HIT)])
 
 
-def _whole_videos(each_of: list[Select[int]]) -> Clips:
-    """Each is shown by its likeliest flood, or else by a span near its middle."""
-    its_floods = select(clips.c.span).where(clips.c.video_id == videos.c.id)
-    # Adding nothing keeps the planner from walking the index of all clips by rank.
-    likeliest = its_floods.order_by((clips.c.score + 0).desc()).limit(1).scalar_subquery()
-    return select(
-        videos.c.id.label("video_id"),
-        func.coalesce(likeliest, videos.c.shot_count // 2).label("span"),
-        literal(0.0).label("start"),
-        videos.c.duration.label("end"),
-        literal(CATALOGUED).label("score"),
-    ).where(videos.c.shot_count > 0, *map(videos.c.id.in_, each_of))
+def _among(video_id: ColumnElement[int], ids: set[int] | None) -> list[ColumnElement[bool]]:
+    return [] if ids is None else [video_id.in_(as_ids(ids))]

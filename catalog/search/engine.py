@@ -120,5 +120,5 @@ def _count(
         .select_from(video.outerjoin(descriptions, descriptions.c.video_id == video.c.video_id))
         .group_by(*days)
     ).all()
-    histogram = Histogram.of_counts((first, last, int(hits)) for first, last, hits, _ in rows)
+    histogram = Histogram.of_counts((row[0], row[1], int(row[2])) for row in rows)
     return int(sum(row[2] for row in rows)), int(sum(row[3] for row in rows)), histogram

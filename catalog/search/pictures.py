@@ -25,6 +25,10 @@ Loaded = TypeVar("Loaded")
 
 ALIKE = 0.75
 """The cosine from which two pictures count as alike."""
+LEAST_ALIKE = 0.6
+NEAR_THE_BEST = 0.06
+"""A photo is far from every frame under logos and tickers, so the bar gives way down to
+LEAST_ALIKE, but only for those that are about as close as the closest."""
 MOST_ALIKE = 2000
 TEXTS_KEPT = 16
 LEAST_ODDS = 0.2
@@ -79,6 +83,7 @@ class PictureSearch:
 
     def like(self, connection: Connection, like: Moment | Picture) -> tuple[Hits, list[str]]:
         encoders = _encoders(connection)
+        identity: str | None
         if isinstance(like, Moment):
             identity, vector, own = _stored_vector(connection, like)
         else:
@@ -91,10 +96,12 @@ class PictureSearch:
         if known.matrix.shape[1:] != vector.shape:
             raise SearchError("`like` is damaged: upload the picture again")
         cosines = np.minimum(known.matrix @ vector, 1)
-        close = np.flatnonzero(cosines >= ALIKE)
+        close = np.flatnonzero(cosines >= LEAST_ALIKE)
         hits = _hits(known, cosines, close[np.argsort(-cosines[close])[:MOST_ALIKE]])
         others = {place: hit for place, hit in hits.items() if place not in own}
-        return others, _notes(encoders, identity)
+        bar = min(ALIKE, max((cosine for _, cosine in others.values()), default=0) - NEAR_THE_BEST)
+        alike = {place: hit for place, hit in others.items() if hit[1] >= bar}
+        return alike, _notes(encoders, identity)
 
     def picture(self, pixels: NDArray[np.uint8]) -> Picture:
         with self._lock:
@@ -120,7 +127,7 @@ def beyond(phrase: Hits, flood_word: Hits) -> Hits:
     """The hits that the rest of the phrase accounts for.
 
     Most floods pass for "flood helicopter" on the strength of its first word, while "aerial" alone
-    finds few aerial floods. So the phrase is matched whole, and must lose little by its other words.
+    finds few aerial floods. So the phrase is matched whole, and must lose little by the rest.
     """
 
     def holds_up(match: float, place: Place) -> bool:

@@ -120,8 +120,9 @@ class Query:
         if not parts and fold(text):
             parts = [Part("both", text, scene=text)]
         parts = list(dict.fromkeys(parts))
-        if sum(part.uses_pictures for part in parts) > MOST_PICTURE_PARTS:
-            raise QueryTooLongError(f"a query may ask for {MOST_PICTURE_PARTS} pictures at most")
+        # Each text costs the encoder a tenth of a second.
+        for place in [n for n, part in enumerate(parts) if part.uses_pictures][MOST_PICTURE_PARTS:]:
+            parts[place] = replace(parts[place], kind="words")
         return cls(text, tuple(parts))
 
     @property

@@ -2,8 +2,21 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from sqlalchemy import DDL, Double, Integer, Select, cast, column, event, func, select, table
+from sqlalchemy import (
+    DDL,
+    ColumnElement,
+    Double,
+    Integer,
+    Select,
+    cast,
+    column,
+    event,
+    func,
+    select,
+    table,
+)
 
 from catalog.clips import Run
 from catalog.description.tables import words
@@ -27,9 +40,14 @@ def as_rows(runs: Iterable[Run]) -> Select[int, int, float, float, float]:
     """Hands clips that were worked out in Python to SQL, as one parameter."""
     each = func.json_each(json.dumps(list(runs))).table_valued("value")
     kinds = (Integer, Integer, Double, Double, Double)
-    cells = (
+    cells: Iterable[ColumnElement[Any]] = (
         cast(func.json_extract(each.c.value, f"$[{place}]"), kind).label(name)
         for place, (name, kind) in enumerate(zip(Run._fields, kinds, strict=True))
     )
     # Materialised, or each use of a column would parse its JSON again.
     return select(select(*cells).cte().prefix_with("MATERIALIZED"))
+
+
+def as_ids(ids: Iterable[int]) -> Select[int]:
+    """Any number of them, as one parameter."""
+    return select(func.json_each(json.dumps(sorted(ids))).table_valued("value").c.value)

@@ -13,7 +13,7 @@ from catalog.review.ranges import SLACK, overlapping
 from catalog.search.common_words import is_everyday, is_linking
 from catalog.search.query import Part
 from catalog.search.sqlite import holding_any
-from catalog.tables import spans
+from catalog.tables import clips, spans
 
 Phrase = tuple[str, ...]
 LAST_SPAN = 2**31 - 1
@@ -59,6 +59,15 @@ class Sought:
             for rows in self.at_time_of(clip)
         )
         return and_(clip.video_id.in_(self.videos()), or_(*found))
+
+    def flood_clips(self) -> Select[int, int]:
+        """The stored flood clips that it overlaps. A video has few, so the word leads."""
+        floods = clips.alias()
+        meeting = (floods.c.video_id == words.c.video_id + 0) & overlapping(
+            floods.c, words.c.start, words.c.end
+        )
+        found = select(floods.c.video_id, floods.c.span).join_from(words, floods, meeting)
+        return found.where(words.c.id.in_(self._ids())).correlate(None)
 
     def spans(self, timed_only: bool = False) -> Select[int, int, float, float, float]:
         """The spans that it overlaps, some more than once, with their flood probability."""

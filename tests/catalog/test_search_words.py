@@ -119,7 +119,7 @@ def test_a_flood_word_alone_does_not_carry_a_phrase():
         ("Ni\u0302mes l'e\u0301te\u0301", "nîmes ete", ["Nîmes", "été"]),
         ("长江武汉段告急", "武汉", ["武汉"]),
         ("서울에서 비", "서울", ["서울"]),
-        ("İzmir AND Αθήνα*", "izmir ΑΘΗΝΑ", ["İzmir", "Αθήνα"]),  # noqa: RUF001
+        ("İzmir AND Αθήνα*", "izmir ΑΘΗΝΑ", ["İzmir", "Αθήνα"]),
         ("x " * 99 + "Weir " + "y " * 99, "weirs", ["Weir"]),
     ],
 )
@@ -183,3 +183,11 @@ def test_any_query_is_answered_and_each_chip_does_what_it_says(search, text):
 @given(st.text("aßø 武汉서·-é\u0301ﬁｶ½"))
 def test_highlighting_sees_the_terms_that_are_stored(text):
     assert [each.term for each in placed_terms(tidy(text))] == terms(text)
+
+
+@pytest.mark.parametrize("form", ["{}", '-"{}"'])
+@pytest.mark.parametrize("opening", ["flood", "Dresden", "night"])
+def test_the_longest_query_is_within_the_limits_of_sql(search, opening, form):
+    many = " ".join(form.format(chr(0x4E00 + number)) for number in range(250))
+    text = f"{opening} {many}"[:500].rpartition(" ")[0]
+    assert bool(found(search, text)) == (form[0] == "-" or (opening, form) == ("night", "{}"))

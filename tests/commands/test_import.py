@@ -52,13 +52,13 @@ def run(tmp_path):
     "data",
     [
         f'file,title,date\nKöln.mp4,"{TITLE}",1995-01-30'.encode("utf-8-sig"),
-        f"Bestand, 1995\r\n\r\nDateiname;Titel;Sendedatum\r\nKÖLN.MXF;{TITLE};30.01.1995\r\n;;\r\n".encode(
-            "cp1252"
-        ),
+        f"Bestand, 1995\r\n\r\nDateiname;Titel;Sendedatum\r\n"
+        f"KÖLN.MXF;{TITLE};30.01.1995\r\n;;\r\n".encode("cp1252"),
         f"TX DATE\tFile_Name\tHeadline\n30 Jan 95\tN:\\News\\Ko\u0308ln\t{TITLE}\0\n".encode(
             "utf-16"
         ),
-        f"Date|Air date|Path|Title\n2021|1/30/1995|file:///n/K%C3%B6ln.mp4|{TITLE}\n||End of list".encode(),
+        f"Date|Air date|Path|Title\n"
+        f"2021|1/30/1995|file:///n/K%C3%B6ln.mp4|{TITLE}\n||End of list".encode(),
     ],
     ids=["plain", "german", "tabs", "bars"],
 )
@@ -155,3 +155,20 @@ def test_a_workbook_is_refused_by_its_unpacked_size(run, tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "book.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/sharedStrings.xml", bytes(2 * 10**6))
     assert "unpacks to over 1 MB" in run((tmp_path / "book.xlsx").read_bytes())[0].stderr
+
+
+def test_a_workbook_that_declares_entities_is_refused(run, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["file", "title"], ["tape", "Weir"]):
+        book.active.append(row)
+    book.save(tmp_path / "plain.xlsx")
+    with (
+        zipfile.ZipFile(tmp_path / "plain.xlsx") as plain,
+        zipfile.ZipFile(tmp_path / "odd.xlsx", "w") as odd,
+    ):
+        for name in plain.namelist():
+            declared = b'<!DOCTYPE a [<!ENTITY b "c">]><worksheet'
+            odd.writestr(name, plain.read(name).replace(b"<worksheet", declared))
+    result, known = run((tmp_path / "odd.xlsx").read_bytes())
+    assert (result.exit_code, known) == (1, {})
+    assert run((tmp_path / "plain.xlsx").read_bytes())[1] == {4: {"title": "Weir"}}

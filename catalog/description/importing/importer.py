@@ -86,7 +86,7 @@ def _read(path: Path, options: Options) -> Catalogue:
 
 def _check(catalogue: Catalogue, finder: VideoFinder, options: Options) -> Imported:
     problems, imported = list(catalogue.problems), Imported({}, [], list(catalogue.notes))
-    orders = dict.fromkeys(DATE_FIELDS, options.order)
+    orders: dict[str, Order | None] = dict.fromkeys(DATE_FIELDS, options.order)
     for name in DATE_FIELDS:
         if not options.order and (shown := order_shown(catalogue.entries, name)):
             orders[name] = shown[0]

@@ -47,14 +47,14 @@ def csv_rows(data: bytes, encoding: str | None, mapped: Mapping[str, str]) -> Ro
         return max(((len(read_header(row, mapped)), len(row)) for row in top), default=(0, 0))
 
     # The csv module takes a quote that is never closed to run to the end, and loses this last row.
-    last, number = [], 0
+    number = 0
     rows = split(f"{text}\n\0", max(SEPARATORS, key=headers_found))
     try:
-        for number, last in enumerate(rows, 1):
-            if last and last[-1].endswith("\n\0"):
+        for number, row in enumerate(rows, 1):
+            if row and row[-1].endswith("\n\0"):
                 raise CatalogueError(f"row {number}: a quote is opened and never closed")
-            if last != ["\0"]:
-                yield last
+            if row != ["\0"]:
+                yield row
     except csv.Error as error:
         raise CatalogueError(
             f"row {number + 1}: a cell is too long, or its quote is never closed"
