@@ -23,7 +23,7 @@ run: .venv/installed
 	$(BIN)/floodreel serve --archive "$$ARCHIVE" --port $(PORT)
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

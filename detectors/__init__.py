@@ -2,5 +2,6 @@
 
 import os
 
-# ONNX Runtime's official builds report their use to Microsoft unless this is set before they load.
+# ONNX Runtime and the model hub's client report their use unless these are set before they load.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -12,7 +12,7 @@ import detectors.masks
 import detectors.patch_score
 import detectors.shots
 import detectors.water
-from detectors.encoder import PictureEncoder, TextEncoder
+from detectors.encoder import EncoderFiles, PictureEncoder, TextEncoder
 from detectors.flood import FloodModel
 from indexer.models import Models
 from indexer.settings import Settings
@@ -46,15 +46,18 @@ class Study:
         """Read anew, because a detector is fitted on the ones fitted before it."""
         return Models.load(self.settings)
 
+    @property
+    def encoder_files(self) -> EncoderFiles:
+        assert self.settings.encoder is not None
+        return self.settings.encoder
+
     @cached_property
     def picture_encoder(self) -> PictureEncoder:
-        assert self.settings.encoder is not None
-        return PictureEncoder(self.settings.encoder, usable_cores())
+        return PictureEncoder(self.encoder_files, usable_cores())
 
     @cached_property
     def text_encoder(self) -> TextEncoder:
-        assert self.settings.encoder is not None
-        return TextEncoder(self.settings.encoder)
+        return TextEncoder(self.encoder_files)
 
     @cached_property
     def examples(self) -> Examples:
@@ -93,7 +96,9 @@ def _evaluate_flood(study: Study) -> list[Table]:
 
 def _fit_masks(study: Study) -> Fitted:
     models = study.models
-    return masks.fit(study.data, study.picture_encoder, models.patch, models.water)
+    return masks.fit(
+        study.data, study.picture_encoder, models.patch, models.water, study.encoder_files
+    )
 
 
 @dataclass(frozen=True)
@@ -120,7 +125,9 @@ DETECTORS = {
         detectors.classic_flood.FILE_NAME, lambda s: fitting.fit_classic(s.examples)
     ),
     "masks": Detector(
-        detectors.masks.FILE_NAME, _fit_masks, lambda s: masks.evaluate(s.data, s.picture_encoder)
+        detectors.masks.FILE_NAME,
+        _fit_masks,
+        lambda s: masks.evaluate(s.data, s.picture_encoder, s.encoder_files),
     ),
     "flood": Detector(detectors.flood.FILE_NAME, _fit_flood, _evaluate_flood),
 }

@@ -23,7 +23,7 @@ PAPERS = (
 def test_a_fit_learns_the_masks_that_it_is_given(tmp_path):
     data, encoder = LabelledFolder(tmp_path), PictureEncoder(prepare())
     with pytest.raises(TooLittleDataError, match="photos with masks"):
-        masks.fit(data, encoder, *PAPERS)
+        masks.fit(data, encoder, *PAPERS, prepare())
 
     for seed in range(4):
         flood = next(scenes.flood(1, seed=seed))
@@ -36,7 +36,7 @@ def test_a_fit_learns_the_masks_that_it_is_given(tmp_path):
     unseen = example(data.photos()[0], encoder)
     unseen.photo.path.unlink()
 
-    model = masks.fit(data, encoder, *PAPERS)
+    model = masks.fit(data, encoder, *PAPERS, prepare())
     mask = still_mask(model, unseen.key.picture, unseen.findings(*PAPERS), unseen.key)
     assert (mask == unseen.water).mean() > 0.9
     banner = example(data.photos()[0], encoder, "banners")

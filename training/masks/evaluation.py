@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from detectors.encoder import EncoderFiles, PictureEncoder, prepare
+from detectors.encoder import EncoderFiles, PictureEncoder
 from detectors.frames import Mask, Scores, resized
 from detectors.masks import MaskModel, still_mask
 from detectors.masks.cues import stretched
@@ -84,19 +84,17 @@ class Material:
         return Fold(model, patch, water, head(wet, wet, self.direction, dry_say=0, words_say=0))
 
 
-def evaluate(
-    data: LabelledFolder, encoder: PictureEncoder, files: EncoderFiles | None = None
-) -> list[Table]:
+def evaluate(data: LabelledFolder, encoder: PictureEncoder, files: EncoderFiles) -> list[Table]:
     photos = data.photos()
     sources = sorted({photo.source for photo in photos if photo.mask})
     if len(sources) < 2:
-        raise TooLittleDataError("two sources of flood photos with masks")
+        raise TooLittleDataError("it needs two sources of flood photos with masks")
     news = [photo for photo in photos if photo.source == DRY_SOURCE and not photo.flood]
     material = Material(
         gather(data, encoder),
         dict(zip(photos, photo_samples(data), strict=True)),
         encoder.identity,
-        water_direction(files or prepare()),
+        water_direction(files),
     )
     dry = [example(photo, encoder) for photo in thinned(news, MOST_DRY)]
     masked = [each for each in material.examples if each.photo.mask and each.look is None]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
-from detectors.encoder import EncoderFiles, PictureEncoder, prepare
+from detectors.encoder import EncoderFiles, PictureEncoder
 from detectors.frames import Scores
 from detectors.masks import MaskModel
 from detectors.masks.cues import COLUMNS, ROWS, further_cues
@@ -35,13 +35,10 @@ def fit(
     encoder: PictureEncoder,
     patch: PatchModel,
     water: WaterModel,
-    files: EncoderFiles | None = None,
+    files: EncoderFiles,
 ) -> MaskModel:
-    """`files` are the encoder's, if they come from a folder that the user named."""
     examples = gather(data, encoder)
-    return fit_examples(
-        examples, encoder.identity, water_direction(files or prepare()), patch, water
-    )
+    return fit_examples(examples, encoder.identity, water_direction(files), patch, water)
 
 
 def fit_examples(
