@@ -59,7 +59,7 @@ def import_(file: Path, format_name: str, archive_folder: Path, **options: Any) 
             unmatched = any("no video in the archive" in cause for cause in error.args)
             hint = ". Index the missing videos, or add --skip-unmatched" * unmatched
             raise click.ClickException(
-                as_line(f"{file}: {last}") + f"\nNothing was imported{hint}."
+                as_line(f"{file}: {last}") + f". Nothing was imported{hint}."
             ) from error
     _report(file, imported.notes + [f"skipped {each}" for each in imported.skipped])
     if format_name == "json":
