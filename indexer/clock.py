@@ -1,7 +1,72 @@
 """Turns a stream's timestamps into seconds from its first picture."""
 
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from math import inf
+from statistics import median_low
+from typing import TypeVar
+
+import av
+
 # Broadcast streams restart their clock at splices. FFmpeg's own tools allow the same gap.
 LONGEST_REAL_GAP = 10.0
+# Their median outvotes one more wrong stamp.
+WITNESSES = 3
+
+Stamped = TypeVar("Stamped", av.VideoFrame, av.AudioFrame)
+
+
+def without_stray_stamps(frames: Iterator[Stamped]) -> Iterator[Stamped]:
+    """Takes away a stamp that jumps when the next ones carry on from before it.
+
+    Looks ahead only at the start and where the step between stamps changes.
+    """
+    ahead: deque[Stamped] = deque()
+    previous: int | None = None
+    step = 0
+    while (frame := ahead.popleft() if ahead else next(frames, None)) is not None:
+        stamp = frame.pts
+        if stamp is not None and (previous is None or abs(stamp - previous - step) > step / 2):
+            ahead.extend(islice(frames, WITNESSES - len(ahead)))
+            later = [each.pts for each in ahead if each.pts is not None]
+            if previous is None:
+                if len(later) == WITNESSES and later[0] < later[1] < later[2] <= stamp:
+                    frame.pts = later[0] - (later[1] - later[0])
+            elif later and previous < median_low(later):
+                frame.pts = stamp if previous <= stamp <= median_low(later) else None
+        if frame.pts is not None:
+            previous, step = frame.pts, 0 if previous is None else frame.pts - previous
+        yield frame
+
+
+class CodingOrder:
+    """Restamps frames whose container stamps packets in the order of decoding, not of showing.
+
+    The nth frame shown takes the nth packet's stamp. No frame is held back for this.
+    """
+
+    def __init__(self, track: av.VideoStream) -> None:
+        self._decoder = track.codec_context
+        self._stamps: deque[int | None] = deque()
+        # For older codecs, FFmpeg works the order out by itself.
+        self._needed = track.container.format.name in ("avi", "asf") and (
+            self._decoder.codec.canonical_name in ("h264", "hevc")
+        )
+
+    def add(self, stamp: int | None) -> None:
+        if self._needed:
+            self._stamps.append(stamp)
+
+    def restamp(self, frame: av.VideoFrame) -> None:
+        if not self._stamps:
+            return
+        # A frame's dts is that of the packet that let it out. Stamps older than the decoder's
+        # delay belong to packets that gave no picture.
+        waiting = self._decoder.reorder_depth + 1
+        while len(self._stamps) > waiting and (self._stamps[waiting] or inf) <= (frame.dts or 0):
+            self._stamps.popleft()
+        frame.pts = self._stamps.popleft()
 
 
 class Clock:

@@ -1,6 +1,7 @@
 """Decodes a video once, in order, as far as it will go."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -15,11 +16,11 @@ from catalog.records import Source
 from detectors.frames import HEIGHT, WIDTH, Pixels, Times
 from indexer import probing
 from indexer.captions.embedded import EmbeddedCaptions
-from indexer.clock import Clock
+from indexer.clock import Clock, CodingOrder, without_stray_stamps
 from indexer.coded_timecode import CodedTimecode
 from indexer.probing import UnreadableError
 from indexer.timecode_breaks import TimecodeBreaks, first_label
-from indexer.truncation import is_cut_off
+from indexer.truncation import FileBytes
 from indexer.viewing import View
 
 
@@ -45,18 +46,21 @@ class VideoFile:
         self._size = self.container.size or 1
         self.cut_off = False
         self._damaged: list[float] = []
-        try:
+        self._last_packet_end = 0
+        self._sought = False
+        with ExitStack() as files:
+            files.enter_context(self.container)
+            self._bytes = FileBytes(path, self.container)
+            files.callback(self._bytes.close)
             self.captions = EmbeddedCaptions(self.container) if with_captions else None
             self._start(threads)
-        except BaseException:
-            self.container.close()
-            raise
+            self._files = files.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.container.close()
+        self._files.close()
 
     def _start(self, threads: int) -> None:
         self.track = self._choose_track()
@@ -70,12 +74,14 @@ class VideoFile:
         self._coded = self._decode()
         first = next(self._coded, None)
         if first is None:
-            cut_off = is_cut_off(self.path, self.container, 0)
+            cut_off = self._bytes.is_cut_off(0, self._last_packet_end)
             cause = "cut off before its first picture" if cut_off else "no picture could be decoded"
             raise UnreadableError(self.path, cause)
         # A recording that starts between key frames is whole, though its first packets are lost.
         self._damaged.clear()
-        self._coded = chain([first], self._coded)
+        self._coded = without_stray_stamps(chain([first], self._coded))
+        # The first stamp, too, is checked before it is used.
+        self._coded = chain([next(self._coded)], self._coded)
         may_jump = Flags.ts_discont in Flags(self.container.format.flags)
         self.first_stamp = first.time or 0.0
         self.clock = Clock(self.first_stamp, may_jump)
@@ -113,7 +119,9 @@ class VideoFile:
         return track
 
     def _decode(self) -> Iterator[av.VideoFrame]:
+        order = CodingOrder(self.track)
         for packet in chain(self._packets(), [None]):
+            order.add(None if packet is None else packet.dts)
             try:
                 frames = self.track.codec_context.decode(packet)
             except av.FFmpegError:
@@ -121,6 +129,7 @@ class VideoFile:
                 continue
             for frame in frames:
                 frame.time_base = self.track.time_base
+                order.restamp(frame)
                 if frame.is_corrupt:
                     self._damaged.append(self.end)
                 yield frame
@@ -137,6 +146,7 @@ class VideoFile:
                     self._damaged.append(self.end)
                 if packet.size:
                     self.progress = max(self.progress, (packet.pos or 0) / self._size)
+                    self._last_packet_end = (packet.pos or 0) + packet.size
                     self._coded_timecode.mark(packet)
                     yield packet
         except av.FFmpegError:
@@ -153,13 +163,22 @@ class VideoFile:
             # Containers round durations to their clock's tick.
             duration = stated if stated and abs(stated - nominal) > tick else nominal
             time = self.clock.time_of(coded.time, duration)
+            if time > self.end + duration / 2:
+                self._look_for_a_break(self._last_packet_end)
             self.end = time + duration
             if reading := self._coded_timecode.of(coded):
                 self.timecode_breaks.add(time, reading)
             if self.captions:
                 self.captions.add_frame(time, coded)
             yield Frame(time, coded)
-        self.cut_off = is_cut_off(self.path, self.container, self.end)
+        self.cut_off = self._bytes.is_cut_off(self.end, self._last_packet_end)
+        if not self.container.duration or self._bytes.states_more_than(self.end + 2 * nominal):
+            self._look_for_a_break(self._size)
+
+    def _look_for_a_break(self, position: int) -> None:
+        """Pictures are missing here. Only the file's bytes tell if they were ever there."""
+        if not self._sought and self._bytes.is_broken_before(position):
+            self._damaged.append(self.end)
 
     def seek(self, time: float) -> bool:
         """Makes `frames()` start at a key frame near `time`, if the container can seek."""
@@ -169,7 +188,8 @@ class VideoFile:
             self.container.seek(stamp, stream=self.track)
         except av.FFmpegError:
             return False
-        self._coded = self._decode()
+        self._coded = without_stray_stamps(self._decode())
+        self._sought = True
         return True
 
     def small(self, frame: Frame) -> Pixels:

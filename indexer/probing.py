@@ -31,6 +31,12 @@ class UnreadableError(Exception):
         return f"{self.path}: {self.cause}"
 
 
+def unreadable(path: Path, error: OSError) -> UnreadableError:
+    if isinstance(error, FileNotFoundError | PermissionError):
+        return UnreadableError(path, (error.strerror or "").lower())
+    return UnreadableError(path, f"cannot be read ({error.strerror})")
+
+
 def open_container(path: Path) -> InputContainer:
     try:
         status = path.stat()
@@ -41,9 +47,7 @@ def open_container(path: Path) -> InputContainer:
         # An absolute path cannot be taken for a protocol, as "concat:a.ts" would be.
         container = av.open(str(path.absolute()), metadata_errors="replace")
     except OSError as error:
-        if isinstance(error, FileNotFoundError | PermissionError):
-            raise UnreadableError(path, (error.strerror or "").lower()) from error
-        raise UnreadableError(path, f"cannot be read ({error.strerror})") from error
+        raise unreadable(path, error) from error
     except av.FFmpegError as error:
         raise UnreadableError(path, _why_it_will_not_open(path)) from error
     if container.format.name in TEXT_FORMATS:

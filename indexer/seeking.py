@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from indexer.decoding import Frame, VideoFile
@@ -41,9 +41,12 @@ def _frames_from(video: VideoFile, start: float, lead: float) -> Iterator[Frame]
     if not video.seek(start - lead):
         return None
     frames = video.frames()
-    first = next(frames, None)
+    first = list(islice(frames, 2))
+    # A stray stamp where the seek lands has none before it, and looks like a break of the clock.
+    if not first or video.clock.breaks:
+        return None
     latest = start + SLACK - SETTLING_SECONDS * video.clock.may_jump
-    return chain([first], frames) if first is not None and first.time <= latest else None
+    return chain(first, frames) if first[0].time <= latest else None
 
 
 def _between(frames: Iterator[Frame], start: float, end: float) -> Iterator[Frame]:

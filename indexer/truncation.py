@@ -1,55 +1,135 @@
-"""Tells whether a file's end is missing.
+"""Tells whether a file's end is missing, and whether a demuxer has skipped part of it in silence.
 
 A stated duration may be false in a whole file, so sizes are used where the format has them.
 """
 
+import struct
 from pathlib import Path
 
 import av
 from av.container import InputContainer
 
-MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
+from indexer.probing import unreadable
+
+END_BYTES = 16384
 ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
-TRANSPORT_PACKET_SIZES = (188, 192, 204)
+FLV_FILE_SIZE = b"\0\x08filesize\0"
+FLV_TAG_TYPES = (b"\x08", b"\x09", b"\x12")
+MXF_HEADER_PARTITION = bytes.fromhex("060e2b34020501010d0102010102")
+MXF_RANDOM_INDEX = bytes.fromhex("060e2b34020501010d01020101110100")
+TRANSPORT_SYNC = 0x47
+# Each packet size, and how far before a packet's end its sync byte stands.
+TRANSPORT_PACKETS = {188: 188, 192: 188, 204: 204}
+MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
+MATROSKA_CLUSTER = b"\x1f\x43\xb6\x75"
+# What else may stand in a Segment or a Cluster (RFC 9559, section 5.1), and the EBML header.
+MATROSKA_OTHERS = {
+    bytes.fromhex(name)
+    for level in ("1a45dfa3 114d9b74 1549a966 1654ae6b 1c53bb6b 1941a469 1043a770 1254c367",
+                  "e7 5854 a7 ab a3 a0 af ec bf")
+    for name in level.split()
+}  # fmt: skip
 
 
-def is_cut_off(path: Path, container: InputContainer, decoded_seconds: float) -> bool:
-    size = path.stat().st_size
-    match container.format.name.split(",")[0]:
-        case "mov":
-            last_samples = [
-                track.index_entries[-1] for track in container.streams if len(track.index_entries)
-            ]
-            return any(sample.pos + sample.size > size for sample in last_samples)
-        case "matroska":
-            return _matroska_size(path) > size
-        case "mpegts":
-            return all(size % packet for packet in TRANSPORT_PACKET_SIZES)
-        case "avi":
-            return size < int.from_bytes(_head(path)[4:8], "little") < 0xFFFFFFFF
-        case "asf":
-            return _asf_size(path) > size
-        case "mxf" | "flv":
-            return (container.duration or 0) / av.time_base > decoded_seconds + 0.5
-    return False
+class FileBytes:
+    """The bytes of an open container. Holds the file open, as it may be deleted meanwhile."""
+
+    def __init__(self, path: Path, container: InputContainer) -> None:
+        self._container = container
+        self._format = container.format.name.split(",")[0]
+        self._walked = 0
+        try:
+            self._file = path.open("rb", buffering=0)
+        except OSError as error:
+            raise unreadable(path, error) from error
+
+    def close(self) -> None:
+        self._file.close()
+
+    def is_cut_off(self, decoded_seconds: float, last_packet_end: int) -> bool:
+        size = self._container.size or 0
+        head, tail = self._read(0, END_BYTES), self._read(max(0, size - END_BYTES), END_BYTES)
+        match self._format:
+            case "mov":
+                indexes = [track.index_entries for track in self._container.streams]
+                return any(each[-1].pos + each[-1].size > size for each in indexes if len(each))
+            case "matroska":
+                return self._matroska_size() > size
+            case "mpegts":
+                return _ends_inside_a_transport_packet(tail)
+            case "avi":
+                return size < int.from_bytes(head[4:8], "little") < 0xFFFFFFFF
+            case "asf":
+                # The size follows the File Properties object's own size and an id.
+                properties = head.partition(ASF_FILE_PROPERTIES)[2]
+                return int.from_bytes(properties[24:32], "little") > size
+            case "flv":
+                stated = head.partition(FLV_FILE_SIZE)[2][:8].ljust(8, b"\0")
+                if whole_size := struct.unpack(">d", stated)[0]:
+                    return bool(whole_size > size)
+                # Each tag is followed by its own length.
+                last_tag = size - 4 - int.from_bytes(tail[-4:])
+                return last_tag < 0 or self._read(last_tag, 1) not in FLV_TAG_TYPES
+            case "mxf" if MXF_RANDOM_INDEX not in tail:
+                footer = _mxf_footer(head)
+                return footer >= size if footer else self.states_more_than(decoded_seconds + 0.01)
+            case "dv":
+                return last_packet_end > size
+        return False
+
+    def states_more_than(self, seconds: float) -> bool:
+        return (self._container.duration or 0) / av.time_base > seconds
+
+    def is_broken_before(self, position: int) -> bool:
+        """Whether Matroska's chain of elements breaks. FFmpeg then skips to the next Cluster, or
+        stops, and tells only its log. This reads every block's header, so ask only on suspicion."""
+        if self._format != "matroska":
+            return False
+        size = self._container.size or 0
+        position = min(position, self._matroska_size() or size)
+        while self._walked < position:
+            name, start, length = self._element(self._walked)
+            if name in (MATROSKA_SEGMENT, MATROSKA_CLUSTER):
+                self._walked = start
+            elif name in MATROSKA_OTHERS and length is not None and start + length <= size:
+                self._walked = start + length
+            else:
+                return True
+        return False
+
+    def _matroska_size(self) -> int:
+        """The size that the Segment element claims, or 0 if it is unknown."""
+        segment = self._read(0, END_BYTES).find(MATROSKA_SEGMENT)
+        _, start, length = self._element(max(0, segment))
+        return 0 if segment < 0 or length is None else start + length
+
+    def _element(self, position: int) -> tuple[bytes, int, int | None]:
+        """An element's id, where its data starts, and its length if known (RFC 8794, section 4)."""
+        header = self._read(position, 18).ljust(18, b"\0")
+        name_end = 9 - header[0].bit_length()
+        width = 9 - header[name_end].bit_length()
+        unknown = (1 << 7 * width) - 1
+        length = int.from_bytes(header[name_end : name_end + width]) & unknown
+        return header[:name_end], position + name_end + width, None if length == unknown else length
+
+    def _read(self, position: int, count: int) -> bytes:
+        self._file.seek(position)
+        return self._file.read(count)
 
 
-def _matroska_size(path: Path) -> int:
-    """The size that the Segment element claims (RFC 8794, section 4), or 0 if it is unknown."""
-    head = _head(path)
-    start = head.find(MATROSKA_SEGMENT) + len(MATROSKA_SEGMENT)
-    length = 9 - head[start].bit_length()
-    unknown = (1 << 7 * length) - 1
-    size = int.from_bytes(head[start : start + length], "big") & unknown
-    return 0 if size == unknown else start + length + size
+def _ends_inside_a_transport_packet(tail: bytes) -> bool:
+    """Goes by the last sync bytes, since bytes may be stray or lost anywhere before them."""
+
+    def in_step(back: int, size: int) -> bool:
+        return set(tail[-back::-size][:4]) == {TRANSPORT_SYNC}
+
+    if any(in_step(back, size) for size, back in TRANSPORT_PACKETS.items()):
+        return False
+    return any(in_step(back, size) for size in TRANSPORT_PACKETS for back in range(1, size + 1))
 
 
-def _asf_size(path: Path) -> int:
-    """The size in the File Properties object, which follows that object's own size and an id."""
-    _, _, properties = _head(path).partition(ASF_FILE_PROPERTIES)
-    return int.from_bytes(properties[24:32], "little")
-
-
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(16384)
+def _mxf_footer(head: bytes) -> int:
+    """Where the header partition pack puts the footer (SMPTE 377-1, 7.1), or 0 if it does not."""
+    pack = head.partition(MXF_HEADER_PARTITION)[2][2:] or b"\0"
+    fields = pack[1 + (pack[0] & 0x7F if pack[0] & 0x80 else 0) :]
+    return int.from_bytes(fields[24:32])

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from indexer.clock import Clock
 from indexer.decoding import VideoFile, read_small_frames
 from indexer.probing import UnreadableError
+from indexer.seeking import frames_between
 from training import scenes
 from training.encoding import write_video
 
@@ -198,3 +199,171 @@ def test_a_pipe_is_refused_rather_than_waited_on(tmp_path):
     os.mkfifo(tmp_path / "a.mp4")
     with pytest.raises(UnreadableError, match="not a regular file"):
         VideoFile(tmp_path / "a.mp4")
+
+
+def shift_stamps(path, numbers, seconds):
+    """Moves the PTS of some pictures in a transport stream (ISO 13818-1, 2.4.3.7)."""
+    data = bytearray(path.read_bytes())
+    starts = [at for at in range(0, len(data), 188) if data[at + 1 : at + 3] == b"\x41\0"]
+    for number in numbers:
+        at = data.index(b"\0\0\1\xe0", starts[number]) + 11
+        middle = int.from_bytes(data[at - 1 : at + 1]) + 2 * round(seconds * 90000 / 2**15)
+        data[at - 1 : at + 1] = middle.to_bytes(2)
+    path.write_bytes(data)
+
+
+@pytest.mark.parametrize("seconds", [-60, -5, -0.7, 0.7, 5, 60])
+@pytest.mark.parametrize("numbers", [[14], [14, 15], [1], [48]])
+def test_stray_timestamps_shift_nothing(tmp_path, numbers, seconds):
+    path = write_video(tmp_path / "a.ts", noise(50), options={"bf": "0"}, ticks=range(5000, 5050))
+    shift_stamps(path, numbers, seconds)
+    video = decoded(path)
+    assert video.times == pytest.approx(np.arange(50) / 25)
+    assert not video.clock.breaks
+
+
+def test_a_stray_first_timestamp_and_one_beside_a_real_gap(tmp_path):
+    ticks = np.r_[0:20, 120:140]
+    path = write_video(tmp_path / "a.ts", noise(40), options={"bf": "0"}, ticks=list(ticks + 5000))
+    shift_stamps(path, [0], 0.7)
+    shift_stamps(path, [21], -2)
+    assert decoded(path).times == pytest.approx(ticks / 25)
+
+
+@pytest.mark.parametrize("seconds", [-60, -2, 2, 60])
+def test_a_seek_that_lands_on_a_stray_timestamp(tmp_path, seconds):
+    options = {"bf": "0", "g": "50", "sc_threshold": "0", "preset": "ultrafast"}
+    path = write_video(tmp_path / "a.ts", noise(150), options=options, ticks=range(5000, 5150))
+    shift_stamps(path, [50], seconds)
+    pictures, _ = read_small_frames(path)
+    for first in (50, 51, 95, 125):
+        with frames_between(path, first / 25, (first + 3) / 25, True) as (video, frames):
+            assert np.array_equal([video.small(each) for each in frames], pictures[first:][:3])
+
+
+@pytest.mark.parametrize("suffix", ["avi", "asf"])
+@pytest.mark.parametrize("coding", ["bframes=3", "bframes=8", "bframes=3:open-gop=1"])
+def test_b_frames_stamped_in_coding_order(tmp_path, suffix, coding):
+    greys = [np.full((96, 160, 3), 20 + 3 * number, np.uint8) for number in range(70)]
+    options = {"x264-params": f"{coding}:b-adapt=0:scenecut=0:keyint=20:qp=4"}
+    path = write_video(tmp_path / f"a.{suffix}", greys, options=options)
+    pictures, times = read_small_frames(path)
+    assert times == pytest.approx(np.arange(70) / 25)
+    for first in (19, 20, 21, 43, 65):
+        with frames_between(path, first / 25, (first + 5) / 25, True, 3) as (video, frames):
+            found = [video.small(frame) for frame in frames]
+        assert np.array_equal(found, pictures[first : first + 5])
+
+
+def with_long_sound(path):
+    with av.open(str(path), "w") as container:
+        track = container.add_stream("libx264", rate=25, width=160, height=96)
+        sound = container.add_stream("aac", rate=48000)
+        for picture in noise(25):
+            container.mux(track.encode(av.VideoFrame.from_ndarray(picture)))
+        silence = av.AudioFrame.from_ndarray(np.zeros((2, 144000), np.float32), "fltp", "stereo")
+        silence.sample_rate, silence.pts = 48000, 0
+        container.mux([*track.encode(None), *sound.encode(silence), *sound.encode(None)])
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["flv", "mkv"])
+def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path, suffix):
+    video = decoded(with_long_sound(tmp_path / f"a.{suffix}"))
+    assert (len(video.times), video.damage) == (25, None)
+
+
+@pytest.mark.parametrize("suffix", ["ts", "m2ts"])
+def test_only_its_end_makes_a_transport_stream_cut_off(tmp_path, suffix):
+    path = write_video(tmp_path / f"a.{suffix}", noise(50))
+    data = path.read_bytes()
+    half = len(data) // 2
+    for changed, cut_off in [
+        (data[-100:] + data, False),
+        (data + bytes(100), False),
+        (data[:half] + data[half + 50 :], False),
+        (data[:-50], True),
+        (data[-50:] + data[:-50], True),
+    ]:
+        path.write_bytes(changed)
+        assert decoded(path).cut_off == cut_off
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "how"),
+    [
+        ("a.mxf", (160, 96), {"codec": "mpeg2video"}),
+        ("a.flv", (160, 96), {}),
+        ("live.flv", (160, 96), {"muxer_options": {"flvflags": "no_duration_filesize"}}),
+        ("a.dv", (720, 576), {"codec": "dvvideo"}),
+    ],
+)
+def test_a_file_that_ends_inside_its_last_frame_is_cut_off(tmp_path, name, size, how):
+    path = write_video(tmp_path / name, noise(10, size), **how)
+    assert decoded(path).damage is None
+    with av.open(str(path)) as container:
+        last = [packet.pos + packet.size // 2 for packet in container.demux() if packet.size][-1]
+    os.truncate(path, last)
+    assert decoded(path).cut_off
+
+
+@pytest.mark.parametrize("key_frames", ["10", "1000"])
+def test_pictures_that_matroska_skips_are_reported(tmp_path, key_frames):
+    options = {"g": key_frames, "deadline": "realtime", "cpu-used": "8"}
+    clusters = {"cluster_time_limit": str(40 * int(key_frames))}
+    path = tmp_path / "a.webm"
+    write_video(path, noise(50), codec="libvpx", options=options, muxer_options=clusters)
+    with av.open(str(path)) as container:
+        block = [packet.pos for packet in container.demux()][25]
+    with path.open("r+b") as file:
+        file.seek(block - 3)
+        file.write(bytes(8))
+    video = decoded(path)
+    assert len(video.times) < 50
+    assert video.damage.startswith("damaged at 1.0 s")
+
+
+@pytest.mark.parametrize("suffix", CONTAINERS)
+def test_a_file_deleted_meanwhile_is_read_to_its_end(tmp_path, suffix):
+    path = write_video(tmp_path / f"a.{suffix}", noise(30), **CONTAINERS[suffix])
+    with VideoFile(path) as video:
+        path.unlink()
+        assert (sum(1 for _ in video.frames()), video.damage) == (30, None)
+
+
+def test_a_track_that_appears_late_in_a_transport_stream(tmp_path):
+    parts = [
+        write_video(tmp_path / "a.ts", noise(200)),
+        write_video(tmp_path / "b.ts", noise(25), ticks=range(200, 225), sound="mp2"),
+        # Opening a file reads its end too.
+        write_video(tmp_path / "c.ts", noise(100), ticks=range(225, 325)),
+    ]
+    joined = tmp_path / "joined.ts"
+    joined.write_bytes(b"".join(part.read_bytes() for part in parts))
+    with VideoFile(joined) as video:
+        assert not video.container.streams.audio
+        assert sum(1 for _ in video.frames()) == 325
+
+
+def test_a_frame_rate_near_zero(tmp_path):
+    path = write_video(tmp_path / "a.avi", noise(3), Fraction(1, 5000), "ffv1")
+    video = decoded(path)
+    assert (len(video.times), video.source.rate) == (3, 25)
+
+
+def test_cover_art_is_not_analysed_even_as_the_first_and_largest_track(tmp_path):
+    path = tmp_path / "a.mp4"
+    with av.open(str(path), "w") as container:
+        cover = container.add_stream("png", width=640, height=480, pix_fmt="rgb24")
+        cover.disposition = av.stream.Disposition.attached_pic
+        track = container.add_stream("mpeg4", rate=25, width=160, height=96)
+        for each, count in ((cover, 1), (track, 5)):
+            for picture in noise(count, (each.width, each.height)):
+                container.mux(each.encode(av.VideoFrame.from_ndarray(picture)))
+            container.mux(each.encode(None))
+    # Tracks are numbered as their boxes come, so the user data with the cover goes first.
+    data = path.read_bytes()
+    tracks, user_data = data.rindex(b"trak") - 4, data.rindex(b"udta") - 4
+    path.write_bytes(data[:tracks] + data[user_data:] + data[tracks:user_data])
+    video = decoded(path)
+    assert (video.source.track, video.source.width, len(video.times)) == (1, 160, 5)
