@@ -224,4 +224,5 @@ def _rescore(connection: Connection, video_id: int, score: Scorer) -> None:
     )
     connection.execute(clips.delete().where(clips.c.video_id == video_id))
     rescored = connection.execute(select(spans).where(its_spans).order_by(spans.c.span))
-    _insert(connection, clips, rows.clip_rows(dict(row) for row in rescored.mappings()))
+    # Only a video with vectors is rescored, so it is never classic.
+    _insert(connection, clips, rows.clip_rows(map(dict, rescored.mappings()), classic=False))

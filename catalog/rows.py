@@ -98,12 +98,12 @@ def result_rows(video_id: int, analysis: Analysis) -> dict[Table, list[Values]]:
         for mask in shot.masks:
             number = len(rows[tables.masks])
             add(tables.masks, mask=number, start=mask.start, end=mask.end, png=mask.png)
-    rows[tables.clips] = clip_rows(rows[tables.spans])
+    rows[tables.clips] = clip_rows(rows[tables.spans], classic=analysis.encoder is None)
     for number, caption in enumerate(analysis.captions):
         add(tables.embedded_captions, caption=number, **caption._asdict())
     return rows
 
 
-def clip_rows(spans: Iterable[Mapping[str, Any]]) -> list[Values]:
+def clip_rows(spans: Iterable[Mapping[str, Any]], classic: bool = False) -> list[Values]:
     runs = (Run(s["video_id"], s["span"], s["start"], s["end"], s["flood"]) for s in spans)
-    return [clip._asdict() for clip in flood_clips(runs)]
+    return [clip._asdict() for clip in flood_clips(runs, classic)]

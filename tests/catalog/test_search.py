@@ -39,6 +39,16 @@ def test_floods_rank_before_possible_ones_and_never_grow_through_them(archive):
     assert search.find("flood", 10**30, 10**30).clips == []
 
 
+def test_classic_scores_are_possible_from_a_third_and_rescored_ones_from_a_tenth(archive):
+    store(archive, A, [0.2, 0.33], [0.34], [0.2])
+    store(archive, B, [(0.0, "fire")])
+    archive.rescore("d1", "d2", ENCODER, lambda vectors, _: (np.full(len(vectors), 0.2),) * 2)
+    assert found(Search(archive, no_matcher), "flood") == [
+        (A, 4, 6, 0.34, "possible"),
+        (B, 0, 2, 0.2, "possible"),
+    ]
+
+
 @seeded
 @given(st.lists(st.sampled_from([0, 0.09, POSSIBLE, 0.3, HIT, 0.9]), max_size=30))
 def test_clips_cover_exactly_the_matching_spans_of_one_tier_each(scores):
