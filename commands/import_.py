@@ -6,16 +6,16 @@ from typing import Any
 
 import click
 
-from catalog.archive import Archive
-from catalog.description.importing.entries import CatalogueError
-from catalog.description.importing.headers import MEANINGS
 from catalog.names import as_line
+from commands.late_options import LateOptions
 from commands.options import archive_option, format_option
 
 LINES_SHOWN = 50
 
 
 def _mappings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    from catalog.description.importing.headers import MEANINGS
+
     mapped = {}
     for each in given:
         header, _equals, meaning = each.rpartition("=")
@@ -25,18 +25,24 @@ def _mappings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> 
     return mapped
 
 
-@click.command("import")
+def _map_option() -> list[click.Option]:
+    from catalog.description.importing.headers import MEANINGS
+
+    return [
+        click.Option(
+            ["--map", "mapped"],
+            multiple=True,
+            callback=_mappings,
+            metavar="HEADER=FIELD",
+            help=f"What a column holds: {', '.join(MEANINGS)}. May be repeated.",
+        )
+    ]
+
+
+@click.command("import", cls=LateOptions, late=_map_option)
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--day-first", "order", flag_value="day-first", help="01/02/2002 is 1 February.")
 @click.option("--month-first", "order", flag_value="month-first", help="01/02/2002 is 2 January.")
-@click.option(
-    "--map",
-    "mapped",
-    multiple=True,
-    callback=_mappings,
-    metavar="HEADER=FIELD",
-    help=f"What a column holds: {', '.join(MEANINGS)}. May be repeated.",
-)
 @click.option("--encoding", help="Of a CSV file, such as cp1250, if it is not found by itself.")
 @click.option("--skip-unmatched", is_flag=True, help="Leave out rows whose video is not indexed.")
 @click.option("--dry-run", is_flag=True, help="Check the file, and store nothing.")
@@ -48,6 +54,8 @@ def import_(file: Path, format_name: str, archive_folder: Path, **options: Any) 
     FILE is a spreadsheet (CSV or XLSX) with a row for each video, or PBCore XML. If anything in it
     is unclear, each row and cause is listed and nothing is imported.
     """
+    from catalog.archive import Archive
+    from catalog.description.importing.entries import CatalogueError
     from catalog.description.importing.importer import Options, import_catalogue
 
     with Archive.open(archive_folder) as archive:

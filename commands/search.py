@@ -3,21 +3,21 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from catalog.archive import Archive
-from catalog.exports.selection import Selection
 from catalog.names import as_line
-from catalog.search import Embedder, Matcher, Search, SearchError, SearchRequest
-from catalog.search.filters import FILTERS, SORTS
-from commands.export import Delivery, deliver, export_options
+from commands.export import export_options
+from commands.late_options import LateOptions
 from commands.options import archive_option, encoder_option
 
+if TYPE_CHECKING:
+    from catalog.search import Embedder, Matcher, Search
 
-def matcher_loader(encoder_folder: Path | None) -> Callable[[], Matcher]:
-    def load() -> Matcher:
+
+def matcher_loader(encoder_folder: Path | None) -> Callable[[], "Matcher"]:
+    def load() -> "Matcher":
         # A flood search should not wait for this import.
         from detectors.encoder import TextMatcher
 
@@ -26,8 +26,8 @@ def matcher_loader(encoder_folder: Path | None) -> Callable[[], Matcher]:
     return load
 
 
-def embedder_loader(encoder_folder: Path | None) -> Callable[[], Embedder]:
-    def load() -> Embedder:
+def embedder_loader(encoder_folder: Path | None) -> Callable[[], "Embedder"]:
+    def load() -> "Embedder":
         from indexer.examples import ExampleEmbedder
 
         return ExampleEmbedder(encoder_folder)
@@ -35,15 +35,24 @@ def embedder_loader(encoder_folder: Path | None) -> Callable[[], Embedder]:
     return load
 
 
-def filter_options(command: Callable[..., None]) -> Callable[..., None]:
-    for each in reversed(FILTERS.values()):
-        metavar = "|".join(each.choices) or each.kind.upper()
-        option = click.option("--" + each.name.replace("_", "-"), metavar=metavar, help=each.help)
-        command = option(command)
-    return command
+def _options() -> list[click.Option]:
+    from catalog.search.filters import FILTERS, SORTS
+
+    filters = [
+        click.Option(
+            ["--" + each.name.replace("_", "-")],
+            metavar="|".join(each.choices) or each.kind.upper(),
+            help=each.help,
+        )
+        for each in FILTERS.values()
+    ]
+    sort = click.Option(
+        ["--sort"], type=click.Choice(list(SORTS)), default="rank", show_default=True
+    )
+    return [*filters, sort, *export_options()]
 
 
-class MinusWords(click.Command):
+class MinusWords(LateOptions):
     """Takes -aerial for a part of the query, not for a run of one-letter options."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -51,7 +60,7 @@ class MinusWords(click.Command):
         return super().parse_args(ctx, shielded)
 
 
-@click.command(cls=MinusWords)
+@click.command(cls=MinusWords, late=_options)
 @click.argument("query", nargs=-1)
 @click.option("--limit", type=click.IntRange(min=1), help="List only the first N.", metavar="N")
 @click.option(
@@ -61,16 +70,12 @@ class MinusWords(click.Command):
     metavar="PICTURE",
     help="Clips that look like this picture.",
 )
-@filter_options
-@click.option("--sort", type=click.Choice(list(SORTS)), default="rank", show_default=True)
-@export_options("table")
 @archive_option
 @encoder_option
 def search(
     query: tuple[str, ...],
     limit: int | None,
     example: Path | None,
-    delivery: Delivery,
     archive_folder: Path,
     encoder_folder: Path | None,
     **params: Any,
@@ -83,6 +88,13 @@ def search(
 
     floodreel search flood Dresden 2002 -aerial --rights cleared
     """
+    from catalog.archive import Archive
+    from catalog.exports.selection import Selection
+    from catalog.search import Search, SearchError, SearchRequest
+    from catalog.search.filters import FILTERS
+    from commands.delivery import deliver, take_delivery
+
+    delivery = take_delivery(params)
     if not (query or example or any(params[name] for name in FILTERS)):
         raise click.UsageError("give a QUERY, a filter or --like")
     try:
@@ -112,7 +124,7 @@ def search(
         click.echo(note, err=True)
 
 
-def _like(engine: Search, example: Path) -> str:
+def _like(engine: "Search", example: Path) -> str:
     from indexer.examples import read_example
 
     with example.open("rb") as file:

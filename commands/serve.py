@@ -6,16 +6,15 @@ import os
 import re
 import socket
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
-import waitress
 
-from app import LARGEST_REQUEST, create_app
-from app.guards import Reach, is_loopback
-from catalog.accounts.users import has_users
-from catalog.archive import Archive
 from commands.options import archive_option, encoder_option
 from commands.search import embedder_loader, matcher_loader
+
+if TYPE_CHECKING:
+    from catalog.archive import Archive
 
 THREADS = 16
 PROXY_HEADERS = {"x-forwarded-for", "x-forwarded-proto"}
@@ -76,6 +75,12 @@ def serve(
     encoder_folder: Path | None,
 ) -> None:
     """Search and play the archive in a browser."""
+    import waitress
+
+    from app import LARGEST_REQUEST, create_app
+    from app.guards import Reach, is_loopback
+    from catalog.archive import Archive
+
     reach = Reach(
         shared=bool(public_names or proxy) or not is_loopback(host),
         names=tuple(name.lower().removesuffix(".") for name in (host, *public_names)),
@@ -103,7 +108,9 @@ def serve(
         server.run()
 
 
-def _insist_on_an_account(archive: Archive) -> None:
+def _insist_on_an_account(archive: "Archive") -> None:
+    from catalog.accounts.users import has_users
+
     with archive.reading() as connection:
         if not has_users(connection):
             raise click.UsageError(

@@ -3,14 +3,14 @@
 import json
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from catalog.archive import Archive
-from catalog.text_table import text_table
-from catalog.video_records import video_record
-from catalog.videos import Video, list_videos
 from commands.options import archive_option, format_option
+
+if TYPE_CHECKING:
+    from catalog.videos import Video
 
 
 @click.command()
@@ -18,6 +18,11 @@ from commands.options import archive_option, format_option
 @archive_option
 def status(format_name: str, archive_folder: Path) -> None:
     """List each video as indexed, failed, offline or pending."""
+    from catalog.archive import Archive
+    from catalog.text_table import text_table
+    from catalog.video_records import video_record
+    from catalog.videos import list_videos
+
     with Archive.open(archive_folder) as archive, archive.reading() as connection:
         videos = list_videos(connection)
     if format_name == "json":
@@ -29,7 +34,7 @@ def status(format_name: str, archive_folder: Path) -> None:
     click.echo(summary or "The archive is empty; run `floodreel index PATH...`.", err=True)
 
 
-def _row(video: Video) -> dict[str, str]:
+def _row(video: "Video") -> dict[str, str]:
     return {
         "State": video.state,
         "Shots": str(video.shots),
