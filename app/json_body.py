@@ -1,34 +1,46 @@
-"""Reads the JSON object that a request to the API carries."""
+"""Reads a request's JSON object. Types are strict, and an unknown field is an error."""
 
-import json
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
 from flask import abort, request
-
-from catalog.names import NOT_TEXT
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 LARGEST = 1 << 20
+LONGEST_FIELD_SHOWN = 200
 
 
-def json_object(*allowed: str) -> dict[str, Any]:
-    """Answers 400 to anything but an object with only the allowed keys."""
-    if not request.is_json:
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("it holds a NUL character")
+    return text
+
+
+WITHOUT_NUL = AfterValidator(_without_nul)
+Plain = Annotated[str, WITHOUT_NUL]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
+
+    def given(self) -> dict[str, Any]:
+        """The fields that were sent. Their defaults matter only where something is made."""
+        return self.model_dump(exclude_unset=True, exclude={"was"})
+
+
+Model = TypeVar("Model", bound=Body)
+
+
+def read(model: type[Model]) -> Model:
+    """The request's body. Answers 400, naming the field, if it does not fit."""
+    data = request.get_data()
+    if data and not request.is_json:
         abort(415, "send a JSON object, with `Content-Type: application/json`")
-    if len(request.get_data()) > LARGEST:
+    if len(data) > LARGEST:
         abort(413, f"a JSON body may have {LARGEST:,} bytes")
     try:
-        body = json.loads(request.get_data())
-    except (ValueError, RecursionError):
-        abort(400, "the body is not valid JSON")
-    if not isinstance(body, dict):
-        abort(400, "the body must be a JSON object")
-    if not body.keys() <= set(allowed):
-        abort(400, f"the only keys here are {', '.join(allowed)}")
-    return body
-
-
-def text_in(body: dict[str, Any], key: str) -> str:
-    text = body.get(key)
-    if not isinstance(text, str) or NOT_TEXT.search(text):
-        abort(400, f"`{key}` must be text")
-    return text
+        return model.model_validate_json(data or b"{}")
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field = ".".join(map(str, fault["loc"]))[:LONGEST_FIELD_SHOWN]
+        cause = fault["msg"].removeprefix("Value error, ")
+        abort(400, f"{f'`{field}`' if field else 'the body'}: {cause[0].lower()}{cause[1:]}")

@@ -5,13 +5,24 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from app.accounts.rules import admin_only
-from app.json_body import json_object, text_in
+from app.json_body import Body, Plain, read
 from app.paging import Page
 from app.services import services
 from catalog.accounts import passwords, users
 from catalog.accounts.users import User
 
 blueprint = Blueprint("administration", __name__)
+
+
+class NewUser(Body):
+    name: Plain
+    role: Plain
+    password: Plain
+
+
+class UserChange(Body):
+    role: Plain = ""
+    password: Plain = ""
 
 
 def _everyone() -> list[User]:
@@ -42,24 +53,23 @@ def list_users() -> ResponseReturnValue:
 @blueprint.post("/api/users")
 @admin_only
 def add() -> ResponseReturnValue:
-    body = json_object("name", "role", "password")
-    name, role = text_in(body, "name"), text_in(body, "role")
-    password_hash = passwords.hash_password(text_in(body, "password"))
+    body = read(NewUser)
+    password_hash = passwords.hash_password(body.password)
     with services().archive.writing() as connection:
-        return users.add_user(connection, name, role, password_hash).record(), 201
+        return users.add_user(connection, body.name, body.role, password_hash).record(), 201
 
 
 @blueprint.patch("/api/users/<name>")
 @admin_only
 def change(name: str) -> ResponseReturnValue:
-    body = json_object("role", "password")
-    password_hash = "password" in body and passwords.hash_password(text_in(body, "password"))
+    body = read(UserChange).given()
+    password_hash = "password" in body and passwords.hash_password(body["password"])
     with services().archive.writing() as connection:
         user = users.named_user(connection, name)
         if password_hash:
             users.set_password(connection, user, password_hash)
         if "role" in body:
-            users.set_role(connection, user, text_in(body, "role"))
+            users.set_role(connection, user, body["role"])
         _insist_on_an_admin(connection)
         return users.named_user(connection, name).record()
 

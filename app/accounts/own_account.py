@@ -6,13 +6,22 @@ from flask.typing import ResponseReturnValue
 from app.accounts import attempts, identity
 from app.accounts.login import checked_hash
 from app.accounts.rules import any_role, logged_in_user
-from app.json_body import json_object, text_in
+from app.json_body import Body, Plain, read
 from app.paging import Page
 from app.services import services
 from catalog.accounts import credentials, passwords, users
 from catalog.accounts.credentials import Token
 
 blueprint = Blueprint("own_account", __name__)
+
+
+class PasswordChange(Body):
+    current: Plain
+    password: Plain
+
+
+class NewToken(Body):
+    label: Plain
 
 
 def _tokens() -> list[Token]:
@@ -36,9 +45,9 @@ def show() -> ResponseReturnValue:
 @attempts.limited
 def change_password() -> ResponseReturnValue:
     user = logged_in_user()
-    body = json_object("current", "password")
-    new_hash = passwords.hash_password(text_in(body, "password"))
-    stored = checked_hash(user, text_in(body, "current"))
+    body = read(PasswordChange)
+    new_hash = passwords.hash_password(body.password)
+    stored = checked_hash(user, body.current)
     with services().archive.writing() as connection:
         if stored is None or stored != users.password_hash_of(connection, user):
             abort(403, "the current password is wrong")
@@ -59,7 +68,7 @@ def make_token() -> ResponseReturnValue:
     user = logged_in_user()
     if identity.offered_token() is not None:
         abort(403, "a token cannot make another, which would outlive revoking it")
-    label = text_in(json_object("label"), "label")
+    label = read(NewToken).label
     with services().archive.writing() as connection:
         token, secret = credentials.make_token(connection, user, label)
     return token.record() | {"token": secret}, 201, {"Cache-Control": "no-store"}

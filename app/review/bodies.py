@@ -1,12 +1,12 @@
-"""What the API takes as JSON. Types are strict, and an unknown field is an error."""
+"""What the API for verdicts, notes, rights and lists takes as JSON."""
 
 from datetime import date
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 
-from flask import abort, request
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, Field
 from pydantic import StringConstraints as Length
 
+from app.json_body import WITHOUT_NUL, Body
 from catalog.review.rights import Status
 from catalog.review.verdicts import FLOOD_TOPIC, Verdict
 
@@ -16,9 +16,7 @@ LONGEST_NOTE = 5000
 LONGEST_TOPIC = 1000
 
 
-def _storable(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("it holds a NUL character")
+def _tidy(text: str) -> str:
     return text.replace("\r\n", "\n").strip()
 
 
@@ -31,17 +29,9 @@ def _not_blank(text: str) -> str:
 Filled = AfterValidator(_not_blank)
 Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Name = Annotated[str, Length(max_length=LONGEST_NAME), AfterValidator(_storable)]
-Text = Annotated[str, Length(max_length=LONGEST_NOTE), AfterValidator(_storable)]
-Topic = Annotated[str, Length(max_length=LONGEST_TOPIC), AfterValidator(_storable), Filled]
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
-
-    def given(self) -> dict[str, Any]:
-        """The fields that were sent. Their defaults matter only where something is made."""
-        return self.model_dump(exclude_unset=True, exclude={"was"})
+Name = Annotated[str, Length(max_length=LONGEST_NAME), WITHOUT_NUL, AfterValidator(_tidy)]
+Text = Annotated[str, Length(max_length=LONGEST_NOTE), WITHOUT_NUL, AfterValidator(_tidy)]
+Topic = Annotated[str, Length(max_length=LONGEST_TOPIC), WITHOUT_NUL, AfterValidator(_tidy), Filled]
 
 
 class NewRange(Body):
@@ -122,17 +112,3 @@ class ListDeletion(Body):
 
 class Renaming(NewList, ListDeletion):
     pass
-
-
-Model = TypeVar("Model", bound=Body)
-
-
-def read(model: type[Model]) -> Model:
-    """The request's body. Answers 400, naming the field, if it does not fit."""
-    try:
-        return model.model_validate_json(request.get_data() or b"{}")
-    except ValidationError as error:
-        fault = error.errors()[0]
-        field = ".".join(map(str, fault["loc"]))[:LONGEST_NAME]
-        cause = fault["msg"].removeprefix("Value error, ")
-        abort(400, f"{f'`{field}`' if field else 'the body'}: {cause[0].lower()}{cause[1:]}")

@@ -4,8 +4,9 @@ from flask import Blueprint
 from sqlalchemy import Connection
 
 from app.accounts import author
+from app.json_body import read
 from app.paging import Page
-from app.review.bodies import ItemChange, ListDeletion, Move, NewItem, NewList, Renaming, read
+from app.review.bodies import ItemChange, ListDeletion, Move, NewItem, NewList, Renaming
 from app.review.replies import Json, item_json, list_json
 from app.review.requested import NUMBER
 from app.services import services

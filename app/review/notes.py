@@ -5,8 +5,9 @@ from dataclasses import asdict
 from flask import Blueprint
 
 from app.accounts import author
+from app.json_body import read
 from app.paging import Page
-from app.review.bodies import NewNote, NoteChange, read
+from app.review.bodies import NewNote, NoteChange
 from app.review.replies import Json
 from app.review.requested import NUMBER, excerpt
 from app.services import services

@@ -3,8 +3,9 @@
 from flask import Blueprint
 
 from app.accounts import author
+from app.json_body import read
 from app.paging import Page
-from app.review.bodies import NewRight, RightChange, read
+from app.review.bodies import NewRight, RightChange
 from app.review.replies import Json, right_json, rights_json
 from app.review.requested import NUMBER, excerpt
 from app.services import services

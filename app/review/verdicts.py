@@ -4,8 +4,9 @@ from flask import Blueprint, abort, request
 from pydantic import ValidationError
 
 from app.accounts import author
+from app.json_body import read
 from app.paging import Page
-from app.review.bodies import LONGEST_TOPIC, NewVerdict, OnTopic, read
+from app.review.bodies import LONGEST_TOPIC, NewVerdict, OnTopic
 from app.review.replies import Json
 from app.review.requested import NUMBER, excerpt
 from app.services import services
