@@ -7,7 +7,6 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from indexer.decoding import read_small_frames
-from tests.app.conftest import browser  # noqa: F401
 
 BITS = 10
 SHOWN_FRAME = """() => {

@@ -16,6 +16,7 @@ PASSWORD = "a long enough password"
 PAGES = {
     "/": [],
     "/?q=flood": ["#show-filters", "#export-open"],
+    "/?q=flood Dresden 2002": [".histogram a"],
     "/?q=nowhere": [],
     "/videos": [],
     "/videos/1?start=2&end=4&list=1&item=1": ["#new-right"],
@@ -23,6 +24,7 @@ PAGES = {
     "/lists": [],
     "/lists/1": ["[data-action=share]"],
     "/lists/2": ["[data-dialog=deleting]"],
+    "/lists/2?page=1": ["[data-dialog=renaming]"],
     "/lists/3": [],
     "/account": [],
     "/users": [],
@@ -94,3 +96,12 @@ def test_a_page_has_no_serious_fault_and_fits_a_phone(page, url):
     for selector in PAGES[url]:
         page.click(selector)
         check(page)
+
+
+def test_an_empty_archive_has_no_serious_fault(browser, tmp_path):
+    with Archive.open(tmp_path / "archive", create=True) as archive:
+        folder = archive.folder
+    with serving(folder) as url, visiting(browser, url) as page:
+        for address in ("/", "/?q=flood", "/videos", "/lists"):
+            page.goto(address)
+            check(page)

@@ -8,11 +8,9 @@ from playwright.sync_api import expect
 from catalog.archive import Archive
 from catalog.review.lists import add_item, create_list
 from catalog.review.rights import add_right
-from tests.app.browsing import browser, serious_faults, visiting
+from tests.app.browsing import serious_faults, visiting
 from tests.app.serving import serving
 from tests.catalog.exports.exporting import stored
-
-__all__ = ["browser"]
 
 
 @pytest.fixture(scope="module")
