@@ -1,5 +1,6 @@
 """Template filters: how names, times and scores read on a page."""
 
+import re
 from pathlib import Path
 
 from flask import Blueprint
@@ -51,7 +52,10 @@ def tier(flood: float, classic: bool | None = False) -> str:
 
 @blueprint.app_template_filter()
 def sentence(message: str) -> str:
-    return as_text(message[:1].upper() + message[1:]).rstrip(".") + "."
+    """A file name at its start keeps its case."""
+    if not re.match(r"\S+\.\w", message):
+        message = message[:1].upper() + message[1:]
+    return as_text(message).rstrip(".") + "."
 
 
 @blueprint.app_template_filter()

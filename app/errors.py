@@ -1,6 +1,6 @@
 """Turns failures into a page, into JSON under /api/, or into plain text for other programs."""
 
-from flask import Blueprint, Response, jsonify, render_template, request
+from flask import Blueprint, Response, jsonify, render_template, request, url_for
 from werkzeug.exceptions import HTTPException
 
 from app.display import sentence
@@ -24,11 +24,14 @@ def plain_error(status: int, message: str) -> Response:
     return response
 
 
-def explain(status: int, title: str, message: str, offer_floods: bool = False) -> Response:
+def explain(
+    status: int, title: str, message: str, way_on: tuple[str, str] | None = None
+) -> Response:
+    """`way_on` is the label and the address of the page's button."""
     message = sentence(message)
     if not wants_page():
         return plain_error(status, message)
-    page = render_template("error.html", title=title, message=message, offer_floods=offer_floods)
+    page = render_template("error.html", title=title, message=message, way_on=way_on)
     return Response(page, status)
 
 
@@ -48,7 +51,8 @@ def query_too_long(error: QueryTooLongError) -> Response:
 
 @blueprint.app_errorhandler(MatcherUnavailableError)
 def matcher_unavailable(error: MatcherUnavailableError) -> Response:
-    return explain(503, "Only floods can be searched for now", str(error), offer_floods=True)
+    floods = "Show all floods", url_for("results.page", q="flood")
+    return explain(503, "Only floods can be searched for now", str(error), floods)
 
 
 @blueprint.app_errorhandler(ArchiveError)

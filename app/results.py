@@ -9,7 +9,9 @@ from app.errors import explain
 from app.paging import Page
 from app.services import services
 from catalog.description.statements import known_names
+from catalog.description.words import tidy
 from catalog.search import Clip, Results, SearchError, SearchRequest
+from catalog.search.errors import FilterError
 from catalog.search.filters import FILTERS, SORTS
 from catalog.search.query import READINGS
 from catalog.search.request import PARAMETERS
@@ -28,6 +30,13 @@ def _holdings() -> Holdings:
 @blueprint.app_errorhandler(SearchError)
 def search_refused(error: SearchError) -> Response:
     return explain(400, "That search cannot be made", str(error))
+
+
+@blueprint.app_errorhandler(FilterError)
+def filter_refused(error: FilterError) -> Response:
+    title = f"The filter “{FILTERS[error.name].label}” cannot be read"
+    without = search_url(request.args, **{error.name: None})
+    return explain(400, title, str(error), ("Search without it", without))
 
 
 @blueprint.app_template_global()
@@ -55,8 +64,8 @@ def page() -> ResponseReturnValue:
     wanted = SearchRequest.from_params(request.args)
     if wanted.is_empty:
         return render_template("home.html", holdings=_holdings())
-    if "" in request.args.values():
-        # The filter form sends its empty fields too.
+    if "" in request.args.values() or wanted.text != tidy(request.args.get("q", "")):
+        # The filter form sends its empty fields too, and words about rights become a filter.
         return redirect(search_url(wanted.params))
     paging = Page.requested(PAGE_SIZE)
     results = services().search.find(wanted, paging.offset, paging.size, explain=True)

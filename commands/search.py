@@ -92,6 +92,7 @@ def search(
     from catalog.exports.selection import Selection
     from catalog.search import Search, SearchError, SearchRequest
     from catalog.search.filters import FILTERS
+    from catalog.search.query import without_clearance
     from commands.delivery import deliver, take_delivery
 
     delivery = take_delivery(params)
@@ -110,6 +111,8 @@ def search(
             deliver(archive, Selection.of_search(results.clips, results.query.text), delivery)
     except SearchError as error:
         raise click.UsageError(str(error)) from error
+    if without_clearance(" ".join(query)) is not None:
+        click.echo("The words about rights were read as --rights cleared.", err=True)
     if len(results.query.parts) > 1:
         click.echo(f"Read as {as_line(results.query.reading)}.", err=True)
     if not results.total:

@@ -5,6 +5,12 @@ class SearchError(Exception):
     """The request makes no sense. The message names the parameter."""
 
 
+class FilterError(SearchError):
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
 class QueryTooLongError(SearchError):
     pass
 

@@ -29,6 +29,7 @@ LEAST_ALIKE = 0.6
 NEAR_THE_BEST = 0.06
 """A photo is far from every frame under logos and tickers, so the bar gives way down to
 LEAST_ALIKE, but only for those that are about as close as the closest."""
+ONLY_DISTANT = "No picture is much like that one, so only the nearest were taken."
 MOST_ALIKE = 2000
 TEXTS_KEPT = 16
 LEAST_ODDS = 0.2
@@ -101,7 +102,8 @@ class PictureSearch:
         others = {place: hit for place, hit in hits.items() if place not in own}
         bar = min(ALIKE, max((cosine for _, cosine in others.values()), default=0) - NEAR_THE_BEST)
         alike = {place: hit for place, hit in others.items() if hit[1] >= bar}
-        return alike, _notes(encoders, identity)
+        distant = alike and all(cosine < ALIKE for _, cosine in alike.values())
+        return alike, _notes(encoders, identity) + ([ONLY_DISTANT] if distant else [])
 
     def picture(self, pixels: NDArray[np.uint8]) -> Picture:
         with self._lock:

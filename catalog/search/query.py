@@ -31,6 +31,12 @@ PIECE = re.compile(
     rf"(?:[{QUOTES}](?P<quoted>[^{QUOTES}]*)[{QUOTES}]|(?P<bare>\S+))"
 )
 DATE = re.compile(rf"{ISO}(?:/{ISO})?|\d{{4}}[-\u2013]\d{{4}}|\d{{3}}0s|\d\d?[./]\d\d?[./]\d{{4}}")
+# "Cleared" alone may be said of a road.
+CLEARANCE = re.compile(
+    r"(?<!\S)(?<!\bnot )(?<!\bno )(?<!\bnot yet )"
+    r"(?:(?:rights[ -])?cleared for (?:re-?use|use|broadcast)|rights[ -]cleared)[,.;]?(?!\S)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -148,9 +154,10 @@ class Query:
 
     @property
     def topic(self) -> str:
-        """The same however the query is spelled, and however its parts are read."""
+        """The same however the query is spelled, however its parts are read, and wherever
+        its dates stand."""
         named = ["flood"] if self.uses_floods else []
-        for part in self.parts:
+        for part in sorted(self.parts, key=lambda part: part.period is not None):
             if part.kind != "flood" or part.excluded:
                 named.append("-" * part.excluded + fold(part.text))
         # The word in a caption says nothing about the detector, whose verdicts are trained on.
@@ -166,6 +173,15 @@ class Query:
         """The text of a query in which a part is read another way, or left out."""
         kept = (each if each != part else kind and part.read_as(kind) for each in self.parts)
         return " ".join(str(each) for each in kept if each)
+
+
+def without_clearance(text: str) -> str | None:
+    """The rest of a query that asks for cleared rights in words, or None if it does not."""
+    quoted = [found.span() for found in PIECE.finditer(text) if found["quoted"] is not None]
+    for found in CLEARANCE.finditer(text):
+        if not any(start <= found.start() < end for start, end in quoted):
+            return (text[: found.start()] + text[found.end() :]).strip(" ,;")
+    return None
 
 
 def _pieces(text: str) -> Iterator[Part | str]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from catalog.description.words import tidy
-from catalog.search.errors import SearchError
+from catalog.search.errors import FilterError, SearchError
 from catalog.search.filters import FILTERS, SORTS
 from catalog.search.likeness import Moment, Picture, fingerprint, read_likeness
-from catalog.search.query import LONGEST_QUERY, Query
+from catalog.search.query import LONGEST_QUERY, Query, without_clearance
 
 PARAMETERS = ("q", "like", *FILTERS, "sort")
 
@@ -27,6 +27,8 @@ class SearchRequest:
         params = {name: text for name in PARAMETERS if (text := tidy(given.get(name) or ""))}
         # Escaping bytes that are not text can lengthen it.
         Query.read(params.get("q", ""))
+        if (rest := without_clearance(params.get("q", ""))) is not None:
+            return cls.from_params({**params, "q": rest, "rights": "cleared"})
         if params.get("sort", "rank") not in SORTS:
             raise SearchError(f"`sort` must be one of {', '.join(SORTS)}")
         if params.get("sort") == "rank":
@@ -55,8 +57,8 @@ class SearchRequest:
 
 def _read(name: str, text: str) -> object:
     if len(text) > LONGEST_QUERY:
-        raise SearchError(f"`{name}` may have {LONGEST_QUERY} characters at most")
+        raise FilterError(name, f"`{name}` may have {LONGEST_QUERY} characters at most")
     try:
         return FILTERS[name].read(text)
     except ValueError as error:
-        raise SearchError(f'`{name}`: "{text}" {error}') from error
+        raise FilterError(name, f'`{name}`: "{text}" {error}') from error

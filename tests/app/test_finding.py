@@ -9,6 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from app import create_app
+from app.display import sentence
 from catalog.review.rights import add_right
 from catalog.search.filters import FILTERS
 from commands.search import search as search_command
@@ -59,6 +60,49 @@ def test_the_command_the_page_the_api_and_the_manual_have_every_filter(client):
     assert FILTERS.keys() <= {option.name for option in search_command.params}
     assert [name for name in FILTERS if f'name="{name}"' not in page] == []
     assert [name for name in FILTERS if f"`{name}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "rest"),
+    [
+        ("the 2002 Dresden flood, aerials, cleared for reuse", "the 2002 Dresden flood, aerials"),
+        ("Rights-cleared flood", "flood"),
+        ("flood road cleared", None),
+        ("flood not cleared for reuse", None),
+        ('flood "tape cleared for reuse today"', None),
+    ],
+)
+def test_words_about_rights_become_the_filter(client, typed, rest):
+    link = client.get("/", query_string={"q": typed}).location
+    assert dict(parse_qsl(urlsplit(link or "").query)) == (
+        {"q": rest, "rights": "cleared"} if rest else {}
+    )
+
+
+def test_asking_for_cleared_floods_in_words_lists_no_others(client, archive):
+    with archive.writing() as connection:
+        add_right(connection, 1, 2, 4, "cleared", "", None)
+    found = client.get("/api/search?q=flood cleared for reuse").json["items"]
+    assert [(clip["video"], clip["rights"]) for clip in found] == [(1, "cleared")]
+
+
+def test_a_verdict_holds_wherever_the_year_stands(client):
+    asked = ("flood Dresden 2002", "the 2002 Dresden flood", 'words:2002 flood "Dresden"')
+    topics = {client.get("/api/search", query_string={"q": q}).json["topic"] for q in asked}
+    assert topics == {"flood dresden 2002"}
+
+
+def test_a_mistyped_filter_or_a_chosen_bar_is_taken_away_in_one_click(client):
+    reply = client.get("/?q=flood&channel=ITV&min_duration=x", headers={"Accept": "text/html"})
+    assert (reply.status_code, "“Shortest”" in reply.text) == (400, True)
+    assert 'href="/?q=flood&amp;channel=ITV">Search without it' in reply.text
+    page = client.get("/?q=flood&broadcast_from=2002&broadcast_to=2002").text
+    assert re.findall(r'href="([^"]*)" aria-label="Remove the filter', page) == ["/?q=flood"]
+
+
+def test_a_remark_keeps_the_case_of_a_file_name():
+    assert sentence("news.srt: left out 1 caption") == "news.srt: left out 1 caption."
+    assert sentence("the file ends early.") == "The file ends early."
 
 
 def test_a_clips_link_carries_the_whole_search(client):

@@ -8,6 +8,8 @@ from catalog.review.rights import add_right
 from catalog.review.verdicts import give_verdict
 from catalog.search import Search, SearchError, SearchRequest
 from catalog.search.histogram import Histogram
+from catalog.search.likeness import Picture
+from catalog.search.pictures import ONLY_DISTANT
 from tests.catalog.analyses import ENCODER, TopicMatcher, store
 from tests.catalog.catalogued import fill
 from tests.catalog.test_search_words import FLOODS_1, FLOODS_2
@@ -29,6 +31,14 @@ def search(archive):
 def found(search, q="flood", **params):
     clips = search.find(SearchRequest.from_params({"q": q, **params}), explain=True).clips
     return [(clip.video.id, clip.start, clip.end) for clip in clips]
+
+
+@pytest.mark.parametrize(("fire", "distant"), [(0.7, True), (0.9, False)])
+def test_a_distant_likeness_is_said_to_be_one(archive, fire, distant):
+    store(archive, Path("/a.mp4"), [(0.0, "fire")])
+    like = Picture.of_vector(ENCODER, np.array([(1 - fire**2) ** 0.5, 0, fire], np.float32))
+    results = Search(archive, TopicMatcher).find(SearchRequest.from_params({"like": str(like)}))
+    assert (results.total, results.notes) == (1, [ONLY_DISTANT] * distant)
 
 
 def test_each_filter(search):
