@@ -43,7 +43,7 @@ def evaluate(
     skipped = run_each(
         study, names, "Measuring", lambda name: print_tables(DETECTORS[name].evaluate(study))
     )
-    if "flood" in names and plot.exists():
+    if study.plotted:
         say(f"Precision against recall is drawn in {plot}")
     if skipped:
         raise click.exceptions.Exit(1)

@@ -74,9 +74,12 @@ def plan_batch(paths: Iterable[Path], archive: Archive, settings: Settings) -> P
 def _is_current(stored: StoredFile, job: Job, settings: Settings, version: str) -> bool:
     same_file = (stored.size, stored.mtime_ns) == (job.size, job.mtime_ns)
     same_detectors = pixels_part(stored.detectors or "") == pixels_part(version)
-    # A classic run leaves the encoder's results in place, and a full run fills them in.
-    complete = settings.encoder is None or stored.encoder == settings.encoder.identity
-    return stored.state == "indexed" and same_file and same_detectors and complete
+    if settings.encoder is None:
+        # Even stale results from the encoder are worth more than fresh classic ones.
+        good_enough = same_detectors or stored.encoder is not None
+    else:
+        good_enough = same_detectors and stored.encoder == settings.encoder.identity
+    return stored.state == "indexed" and same_file and good_enough
 
 
 def run_batch(

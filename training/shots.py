@@ -14,7 +14,7 @@ from detectors.shots.sketches import FINE_HEIGHT, FINE_WIDTH
 from detectors.shots.transition import KINDS
 from indexer.decoding import VideoFile
 from training.encoding import write_video
-from training.folder import LabelledFolder
+from training.folder import LabelledFolder, TooLittleDataError
 from training.shot_learning import Labels, learn
 from training.shot_scoring import TOLERANCE, Tally, match, read_truth, score
 from training.tables import Table
@@ -25,11 +25,12 @@ TEST_REELS = 150
 _STEPS_PER_REEL = 4
 _COMPRESSED_SHARE = 0.3
 _RATE = 25
+_REELS_PER_PICTURE = 5
 
 
 def fit(data: LabelledFolder, reels: int = FITTING_REELS) -> ShotModel:
     """From the folder's clips and photos. Its `shots/` are not read."""
-    return _fit(Material.read(data), reels)
+    return _fit(_enough(Material.read(data), reels), reels)
 
 
 def evaluate(
@@ -37,7 +38,7 @@ def evaluate(
 ) -> list[Table]:
     """Fits on two thirds of the clips and photo sources, and measures on the rest and `shots/`."""
     truths = {path: read_truth(path) for path in data.videos("shots")}
-    kept, left_out = Material.read(data).split()
+    kept, left_out = _enough(Material.read(data), reels).split()
     model = _fit(kept, reels)
     tables = [_generated_table(model, left_out, test_reels)]
     if truths:
@@ -50,6 +51,14 @@ def evaluate(
         method = f"The videos in shots/, which are never fitted on. {_HIT}"
         tables.append(Table("Shots: real transitions", ["Video", *_COLUMNS], rows, method))
     return tables
+
+
+def _enough(material: Material, reels: int) -> Material:
+    """From a handful of pictures, the network learns those pictures and not transitions."""
+    pictures = sum(map(len, (*material.clips.values(), *material.photos.values())))
+    if pictures < (needed := reels // _REELS_PER_PICTURE):
+        raise TooLittleDataError(f"it needs {needed} photos or clips, and there are {pictures}")
+    return material
 
 
 def _fit(material: Material, reels: int) -> ShotModel:

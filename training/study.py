@@ -38,6 +38,7 @@ class Study:
     verdicts: list[Examples] = field(default_factory=list)
     plot: Path | None = None
     on_progress: Callable[[float], None] = lambda share: None
+    plotted: bool = False
     tables: list[Table] = field(default_factory=list)
     """What fitting has to report."""
 
@@ -91,6 +92,7 @@ def _evaluate_flood(study: Study) -> list[Table]:
     rankings, kept = report.rank(examples, start, study.text_encoder)
     if study.plot and examples.is_news_look.any():
         report.plot(examples, rankings, study.plot)
+        study.plotted = True
     return report.tables(examples, rankings, kept)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from detectors.active_picture import Box
 from detectors.encoder.model import DIMENSIONS, GRID
-from detectors.frames import Pixels, Scores
+from detectors.frames import Pixels, Scores, resized
 from detectors.masks.cues import CUES, FURTHER_CUES, further_cues, pixel_cues, stretched
 from detectors.masks.network import Network
 
@@ -19,6 +19,8 @@ FILE_NAME = "masks.npz"
 
 WET = 0.4
 """A picture of less wetness than this has no water."""
+BLANK = 8
+"""Grey levels. The encoder takes a picture with less range than this for open water."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,14 @@ class KeyFrame:
                 f"a key frame's tokens must be shaped {shape}, not {self.tokens.shape}"
             )
 
+    @property
+    def crop(self) -> Pixels:
+        return self.picture[self.box.slices(*self.picture.shape[:2])]
+
     def cues(self, coarse: Scores, blocks: Scores) -> Scores:
         """`blocks` is the patch score map of the whole picture."""
-        crop = self.picture[self.box.slices(*self.picture.shape[:2])]
         colour_score = stretched(blocks)
-        return pixel_cues(crop, coarse, colour_score[self.box.slices(*colour_score.shape)])
+        return pixel_cues(self.crop, coarse, colour_score[self.box.slices(*colour_score.shape)])
 
 
 @dataclass(frozen=True)
@@ -86,7 +91,10 @@ class MaskModel:
             )
 
     def wetness(self, key: KeyFrame) -> float:
-        """The share of water in the wettest three by three patches."""
+        """The share of water in the wettest three by three patches. Zero in a blank picture."""
+        grey = cv2.cvtColor(resized(key.crop), cv2.COLOR_RGB2GRAY)
+        if np.ptp(np.percentile(grey, (2, 98))) < BLANK:
+            return 0
         return float(cv2.blur(shares(self.whether, key.tokens), (3, 3)).max())
 
     def water(self, key: KeyFrame, blocks: Scores) -> Scores:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detectors.active_picture import Box
-from detectors.frames import Scores
+from detectors.frames import Mask, Scores
 from detectors.odds import probability
 from detectors.patch_score.bayes import Mixture, cues
 from detectors.patch_score.features import COLUMNS, ROWS
@@ -58,6 +58,7 @@ class PatchModel:
             evidence += np.interp(ripple, RIPPLE_KNOTS, self.ripple_evidence)
         inside = active.mask(ROWS, COLUMNS)
         blocks = probability(evidence + self._position_evidence(active)[:, None]) * inside
+        blocks[_is_blank(features[:, inside])] = 0
         energy = component_energy(blocks) / inside.sum()
         curve = probability(self.steepness * (np.sqrt(energy) - np.sqrt(self.threshold)))
         return PatchScores(blocks, energy, curve)
@@ -68,6 +69,12 @@ class PatchModel:
         heights = np.clip((active.bottom - from_top) / (active.bottom - active.top), 0, 1)
         density = chi_square_density(heights * self.height_scale, self.non_centrality)
         return np.asarray(np.log(density / density.max()))
+
+
+def _is_blank(features: Scores) -> Mask:
+    """Frames of one flat colour, which may well be that of mud."""
+    even = np.ptp(features[..., 1], axis=1) < 6
+    return np.asarray(even & (features[..., 4].mean(axis=1) < 1))
 
 
 def chi_square_density(x: NDArray[np.float64], non_centrality: float) -> NDArray[np.float64]:

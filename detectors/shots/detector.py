@@ -8,6 +8,7 @@ from detectors.frames import HEIGHT, WIDTH, Pixels, Scores
 from detectors.shots import cues
 from detectors.shots.grouping import Grouper
 from detectors.shots.model import REACH, ShotModel
+from detectors.shots.pans import is_pan
 from detectors.shots.sketches import Sketches, halve, sketch
 from detectors.shots.transition import Transition
 from detectors.shots.windows import Window
@@ -18,6 +19,7 @@ BLOCK = 56
 FITTED_RATE = 28
 SLOWEST_RATE, FASTEST_RATE = 5, 120
 LONGEST_SECONDS = 5
+PAN_MARGIN = 3
 
 
 class CueStream:
@@ -48,6 +50,8 @@ class ShotDetector:
         # For thinned video: where, in each stride that is not settled yet, a cut would fall.
         self._sharpest: dict[int, int] = {}
         self._previous: Pixels | None = None
+        self._recent: list[Pixels] = []
+        self._first_recent = 0
 
     @property
     def settled(self) -> int:
@@ -78,10 +82,18 @@ class ShotDetector:
         found = self._grouper.push(self._model.chances(window), blank(window[REACH:-REACH]))
         if final:
             found += self._grouper.finish()
-        placed = [self._unthin(each) for each in found]
+        self._recent.extend(thinned)
+        placed = [self._unthin(each) for each in found if not self._is_pan(each)]
         settled = self._grouper.settled
+        forgotten = max(0, settled - PAN_MARGIN - self._first_recent)
+        del self._recent[:forgotten]
+        self._first_recent += forgotten
         self._sharpest = {step: at for step, at in self._sharpest.items() if step >= settled}
         return placed
+
+    def _is_pan(self, found: Transition) -> bool:
+        first = max(0, found.first - PAN_MARGIN - self._first_recent)
+        return is_pan(self._recent[first : found.last + PAN_MARGIN - self._first_recent])
 
     def _thin(self, fine: Pixels) -> Pixels:
         """Keeps the last frame of each stride, and notes which of its frames changed most."""

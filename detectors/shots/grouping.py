@@ -48,8 +48,8 @@ class Grouper:
     def finish(self) -> list[Transition]:
         if self._run:
             self._close_run()
-        # A fade that ends the video leads to no shot.
-        if self._held and self._held.kind == "fade" and self._held.last >= self._frame - 2:
+        # An effect that ends the video leads to no shot.
+        if self._held and self._held.kind != "cut" and self._held.last >= self._frame - 2:
             self._held = None
         self._release()
         return self._take()

@@ -2,6 +2,7 @@ import json
 import shutil
 
 import cv2
+import numpy as np
 import pytest
 
 from training import scenes
@@ -36,6 +37,8 @@ def test_without_the_encoder_classic_results_are_stored_and_filled_in_later(
     assert (clip["start"], clip["end"], clip["tier"]) == (1.2, 3.2, "flood")
     assert clip["evidence"]["picture"] > 0.9
 
+    (tmp_path / "archive" / "parameters").mkdir()
+    (tmp_path / "archive/parameters/classic_flood.json").write_text('{"weights":[1,1],"bias":0}')
     assert "1 unchanged" in floodreel("index", "--classic", videos).stderr
     assert not listed(floodreel, "status")[0]["classic"]
 
@@ -58,6 +61,29 @@ def test_train_reports_before_and_after_and_rescores_without_the_footage(
     (after,) = listed(floodreel, "search", "flood")
     assert (after["start"], after["end"]) == (before["start"], before["end"])
     assert after["score"] != before["score"]
+
+
+def test_the_written_word_is_no_flood_and_a_blank_frame_no_water(floodreel, tmp_path):
+    card = np.full((360, 640, 3), (120, 40, 10), np.uint8)
+    cv2.putText(card, "FLOODS", (130, 210), cv2.FONT_HERSHEY_DUPLEX, 3, (255, 255, 255), 5)
+    pictures = {"card": card, "black": card * 0, "mud": np.full_like(card, (96, 126, 150))}
+    for name, picture in pictures.items():
+        cv2.imwrite(str(tmp_path / f"{name}.png"), picture)
+    for options in ([], ["--classic"]):
+        scored = listed(floodreel, "score", *tmp_path.glob("*.png"), "--masks", "m", *options)
+        assert [each["flood"] < 0.5 for each in scored] == [True] * 3
+        assert not any(cv2.imread(str(tmp_path / f"m/{n}.png")).any() for n in ("black", "mud"))
+
+
+def test_train_refuses_one_source_as_nothing_could_be_left_out(floodreel, tmp_path):
+    for label, scene in (("flood", scenes.flood), ("other", scenes.street)):
+        (folder := tmp_path / "photos" / "only" / label).mkdir(parents=True)
+        cv2.imwrite(str(folder / "a.jpg"), next(scene(1)))
+    done = floodreel("train", ".", "--detector", "flood", "--detector", "shots")
+    assert done.returncode == 1
+    assert "more sources" in done.stderr
+    assert "it needs 300 photos or clips" in done.stderr
+    assert not (tmp_path / "archive" / "parameters").exists()
 
 
 def test_train_says_what_an_empty_folder_lacks(floodreel, tmp_path):

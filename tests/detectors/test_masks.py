@@ -70,8 +70,10 @@ def test_a_wet_picture_of_any_shape_gets_a_mask_of_its_size(height, width, level
     picture = np.full((height, width, 3), level, np.uint8)
     tokens = np.tile(MODEL.whether[:-1] / np.square(MODEL.whether[:-1]).sum(), (14, 14, 1))
     key = KeyFrame(0, picture, Box(), tokens)
-    assert MODEL.wetness(key) > 0.5
+    assert MODEL.wetness(key) == 0
     assert np.isfinite(MODEL.water(key, np.zeros((12, 20), np.float32))).all()
+    picture[: height // 2] ^= 128
+    assert (MODEL.wetness(key) > 0.5) == (height > 1)
     assert still(picture, key).shape == (height, width)
 
 

@@ -89,6 +89,18 @@ def test_a_fade_with_a_long_pause_in_black_is_one_transition():
     assert (found.first, found.last) == pytest.approx((50, 124), abs=4)
 
 
+@pytest.mark.parametrize("length", [24, 48, 90])
+def test_a_swing_across_two_picture_widths_is_no_transition(length):
+    wide = next(scenes.street(1, (480, 288), seed=length))
+    ramp = np.clip((np.arange(length + 50) - 25) / length, 0, 1)
+    lefts = np.rint(320 * ramp * ramp * (3 - 2 * ramp)).astype(int)
+    smears = np.maximum(1, np.diff(lefts, prepend=0) // 2)
+    frames = [
+        cv2.blur(wide, (s, 1))[96:192, x : x + 160] for x, s in zip(lefts, smears, strict=True)
+    ]
+    assert detect(np.stack(frames)) == []
+
+
 def test_fades_at_the_ends_of_a_video_part_no_shots():
     light = np.minimum(1, np.minimum(np.arange(LENGTH), np.arange(LENGTH)[::-1]) / 20)
     assert detect((scene("street") * light[:, None, None, None]).astype(np.uint8)) == []

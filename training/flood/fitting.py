@@ -147,6 +147,12 @@ def folds(examples: Examples) -> Iterator[Mask]:
 
 def held_out(start: FloodModel, examples: Examples, parts: Parts) -> Scores:
     """Each example's probability from a model fitted without its source."""
+    fitted_on = examples[examples.kind != VIDEO]
+    if not any(len(set(fitted_on.flood[~left_out])) == 2 for left_out in folds(fitted_on)):
+        raise TooLittleDataError(
+            "it needs more sources of photos, or verdicts on more videos, so that floods and "
+            "other pictures both remain when one is left out"
+        )
     scores = np.zeros(len(examples), np.float32)
     for left_out in folds(examples):
         scores[left_out] = scored(fit(start, examples[~left_out], parts), examples[left_out])

@@ -140,4 +140,12 @@ EVERYDAY = [
     "an object",
 ]
 
-OTHER = WATER + DAMAGE + EVERYDAY
+# The encoder reads, and would take the word for the thing.
+WORDS_ABOUT_FLOODS = [
+    'a title card with the word "floods"',
+    'a graphic with the text "flood warning"',
+    "a weather map with a flood warning",
+    "a news presenter beside a headline about floods",
+]
+
+OTHER = WATER + DAMAGE + EVERYDAY + WORDS_ABOUT_FLOODS
