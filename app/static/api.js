@@ -14,7 +14,7 @@ export async function send(method, url, body) {
     throw new Error("The server cannot be reached.");
   });
   const reply = await response.json().catch(() => null);
-  if (response.status === 401) throw new Error("You are logged out. Load the page again to log in.");
+  if (response.status === 401) throw new Error("You are logged out. Copy any text that you were writing, then load the page again to log in.");
   if (!response.ok) throw new Error(reply?.error ?? `The server answered ${response.status}.`);
   return reply;
 }

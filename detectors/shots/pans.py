@@ -20,15 +20,18 @@ ABOVE_BANNERS = 0.75
 def is_pan(frames: Sequence[Pixels]) -> bool:
     """Whether the picture travels, and each stretch of the way is one scene, only shifted."""
     planes = [_plane(frame) for frame in frames]
-    anchor, travelled = planes[0], False
+    anchor, offset, moves, travelled = planes[0], (0, 0), 0, False
     for plane in planes[1:]:
         across, down = _shift(anchor, plane)
         if _likeness(anchor, plane, across, down) < SAME_SCENE:
             return False
+        moves += (across, down) != offset
+        offset = across, down
         # Frames are compared with one a hop back, since neighbours are alike in a dissolve too.
         if abs(across) >= HOP or abs(down) >= HOP // 2:
-            anchor, travelled = plane, True
-    return travelled
+            anchor, offset, travelled = plane, (0, 0), True
+    # One leap between two still views is a jump cut.
+    return travelled and moves >= 3
 
 
 def _plane(frame: Pixels) -> Scores:
