@@ -17,7 +17,9 @@ WITNESSES = 3
 Stamped = TypeVar("Stamped", av.VideoFrame, av.AudioFrame)
 
 
-def without_stray_stamps(frames: Iterator[Stamped]) -> Iterator[Stamped]:
+def without_stray_stamps(
+    frames: Iterator[Stamped], witnesses: int = WITNESSES
+) -> Iterator[Stamped]:
     """Takes away a stamp that jumps when the next ones carry on from before it.
 
     Looks ahead only at the start and where the step between stamps changes.
@@ -28,10 +30,10 @@ def without_stray_stamps(frames: Iterator[Stamped]) -> Iterator[Stamped]:
     while (frame := ahead.popleft() if ahead else next(frames, None)) is not None:
         stamp = frame.pts
         if stamp is not None and (previous is None or abs(stamp - previous - step) > step / 2):
-            ahead.extend(islice(frames, WITNESSES - len(ahead)))
+            ahead.extend(islice(frames, witnesses - len(ahead)))
             later = [each.pts for each in ahead if each.pts is not None]
             if previous is None:
-                if len(later) == WITNESSES and later[0] < later[1] < later[2] <= stamp:
+                if len(later) >= WITNESSES and later[0] < later[1] < later[2] <= stamp:
                     frame.pts = later[0] - (later[1] - later[0])
             elif later and previous < median_low(later):
                 frame.pts = stamp if previous <= stamp <= median_low(later) else None

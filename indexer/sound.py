@@ -9,12 +9,14 @@ import numpy as np
 from av.container import InputContainer
 from numpy.typing import NDArray
 
-from indexer.clock import Clock
+from indexer.clock import Clock, without_stray_stamps
 
 SAMPLE_RATE = 48000
 SEEK_LEAD = 2.0
 # Containers round their timestamps, so sound this near its place is left where it is.
 TOLERATED_SAMPLES = SAMPLE_RATE // 50
+# One stamp in a broadcast stream times several frames of sound, and all must be outvoted.
+WITNESSES = 31
 
 Samples = NDArray[np.float32]
 Layout = str | av.AudioLayout
@@ -67,16 +69,21 @@ def _decoded(
 ) -> Iterator[tuple[float, Samples]]:
     # A resampler takes one kind of sound, and a broadcast changes between stereo and 5.1.
     resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
+    for sound in without_stray_stamps(_frames(container, track), WITNESSES):
+        time = clock.time_of(sound.time, sound.samples / sound.sample_rate)
+        kind = (sound.format.name, sound.layout.name, sound.sample_rate)
+        with suppress(av.FFmpegError):
+            if kind not in resamplers:
+                # Packed, because PyAV misreads planar sound of eight channels or more.
+                resamplers[kind] = av.AudioResampler("flt", layout, SAMPLE_RATE)
+            if parts := resamplers[kind].resample(sound):
+                rows = [part.to_ndarray().reshape(part.samples, -1) for part in parts]
+                yield time, np.vstack(rows, dtype=np.float32).T
+
+
+def _frames(container: InputContainer, track: av.AudioStream) -> Iterator[av.AudioFrame]:
     # PyAV raises IndexError at the end of a transport stream that has gained a track.
     with suppress(av.FFmpegError, IndexError):
         for packet in container.demux(track):
             with suppress(av.FFmpegError):
-                for sound in packet.decode():
-                    time = clock.time_of(sound.time, sound.samples / sound.sample_rate)
-                    kind = (sound.format.name, sound.layout.name, sound.sample_rate)
-                    if kind not in resamplers:
-                        # Packed, because PyAV misreads planar sound of eight channels or more.
-                        resamplers[kind] = av.AudioResampler("flt", layout, SAMPLE_RATE)
-                    if parts := resamplers[kind].resample(sound):
-                        rows = [part.to_ndarray().reshape(part.samples, -1) for part in parts]
-                        yield time, np.vstack(rows, dtype=np.float32).T
+                yield from packet.decode()

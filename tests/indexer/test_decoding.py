@@ -11,6 +11,7 @@ from indexer.clock import Clock
 from indexer.decoding import VideoFile, read_small_frames
 from indexer.probing import UnreadableError
 from indexer.seeking import frames_between
+from indexer.sound import samples_between
 from training import scenes
 from training.encoding import write_video
 
@@ -201,12 +202,13 @@ def test_a_pipe_is_refused_rather_than_waited_on(tmp_path):
         VideoFile(tmp_path / "a.mp4")
 
 
-def shift_stamps(path, numbers, seconds):
-    """Moves the PTS of some pictures in a transport stream (ISO 13818-1, 2.4.3.7)."""
+def shift_stamps(path, numbers, seconds, sound=False):
+    """Moves the PTS of some packets in a transport stream (ISO 13818-1, 2.4.3.7)."""
     data = bytearray(path.read_bytes())
-    starts = [at for at in range(0, len(data), 188) if data[at + 1 : at + 3] == b"\x41\0"]
+    track, stream = (b"\x41\1", b"\xc0") if sound else (b"\x41\0", b"\xe0")
+    starts = [at for at in range(0, len(data), 188) if data[at + 1 : at + 3] == track]
     for number in numbers:
-        at = data.index(b"\0\0\1\xe0", starts[number]) + 11
+        at = data.index(b"\0\0\1" + stream, starts[number]) + 11
         middle = int.from_bytes(data[at - 1 : at + 1]) + 2 * round(seconds * 90000 / 2**15)
         data[at - 1 : at + 1] = middle.to_bytes(2)
     path.write_bytes(data)
@@ -220,6 +222,22 @@ def test_stray_timestamps_shift_nothing(tmp_path, numbers, seconds):
     video = decoded(path)
     assert video.times == pytest.approx(np.arange(50) / 25)
     assert not video.clock.breaks
+
+
+@pytest.mark.parametrize("seconds", [-60, -2, 2, 60])
+def test_a_stray_timestamp_in_the_sound_shifts_nothing(tmp_path, seconds):
+    def heard():
+        with av.open(str(path)) as container:
+            track = container.streams.audio[0]
+            clock = Clock(float(track.start_time * track.time_base), may_jump=True)
+            return np.hstack(list(samples_between(track, clock, 0, 3, True, "stereo")))
+
+    path = write_video(
+        tmp_path / "a.ts", noise(100), sound="mp2", muxer_options={"output_ts_offset": "200"}
+    )
+    before = heard()
+    shift_stamps(path, [8], seconds, sound=True)
+    assert np.array_equal(heard(), before)
 
 
 def test_a_stray_first_timestamp_and_one_beside_a_real_gap(tmp_path):
