@@ -30,6 +30,9 @@ class Box:
             slice(left, max(left + 1, round(self.right * width))),
         )
 
+    def crop(self, picture: Pixels) -> Pixels:
+        return picture[self.slices(*picture.shape[:2])]
+
     def mask(self, height: int, width: int) -> Mask:
         inside = np.zeros((height, width), bool)
         inside[self.slices(height, width)] = True

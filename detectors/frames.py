@@ -23,3 +23,9 @@ def resized(picture: Pixels, width: int = WIDTH, height: int = HEIGHT) -> Pixels
     shrinks = width * height < picture.shape[0] * picture.shape[1]
     method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
     return np.asarray(cv2.resize(picture, (width, height), interpolation=method), np.uint8)
+
+
+def shrunk(picture: Pixels, longest: int) -> Pixels:
+    height, width = picture.shape[:2]
+    scale = min(1, longest / max(height, width))
+    return resized(picture, max(1, round(width * scale)), max(1, round(height * scale)))

@@ -59,7 +59,7 @@ class Models:
         """A key frame's vector and patch tokens, from its active picture. Nothing if classic."""
         if self.encoder is None:
             return None, None
-        encoded = self.encoder.encode([picture[active.slices(*picture.shape[:2])]])
+        encoded = self.encoder.encode([active.crop(picture)])
         return encoded.vectors[0], KeyFrame(index, picture, active, encoded.tokens[0])
 
     def judge(

@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from detectors.frames import Mask, Pixels, resized
+from detectors.frames import Mask, Pixels, shrunk
 from indexer.probing import UnreadableError
 
 THUMBNAIL_SIDE = 320
@@ -35,9 +35,3 @@ def mask_png(mask: Mask) -> bytes:
     white = mask.astype(np.uint8) * np.uint8(255)
     options = [cv2.IMWRITE_PNG_BILEVEL, 1, cv2.IMWRITE_PNG_COMPRESSION, 6]
     return cv2.imencode(".png", white, options)[1].tobytes()
-
-
-def shrunk(picture: Pixels, longest: int) -> Pixels:
-    height, width = picture.shape[:2]
-    scale = min(1, longest / max(height, width))
-    return resized(picture, max(1, round(width * scale)), max(1, round(height * scale)))

@@ -73,10 +73,11 @@ class Study:
 
 
 def _fit_flood(study: Study) -> FloodModel:
-    examples, start = study.examples, fitting.from_prompts(study.text_encoder, study.models.flood)
+    examples, present = study.examples, study.models.flood
+    start = fitting.from_prompts(study.text_encoder, present)
     parts = choose_parts(start, examples)
     rankings = {
-        "Before": fitting.scored(study.models.flood, examples),
+        "Before": fitting.scored(present, examples),
         "After": fitting.held_out(start, examples, parts),
     }
     method = (

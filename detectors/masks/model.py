@@ -41,7 +41,7 @@ class KeyFrame:
 
     @property
     def crop(self) -> Pixels:
-        return self.picture[self.box.slices(*self.picture.shape[:2])]
+        return self.box.crop(self.picture)
 
     def cues(self, coarse: Scores, blocks: Scores) -> Scores:
         """`blocks` is the patch score map of the whole picture."""

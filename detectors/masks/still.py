@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from detectors.classic import Findings
-from detectors.frames import Mask, Pixels, Scores, resized
+from detectors.frames import Mask, Pixels, Scores, shrunk
 from detectors.masks.edges import follow_edges, papers_map
 from detectors.masks.model import WET, KeyFrame, MaskModel
 
@@ -19,19 +19,15 @@ def still_mask(model: MaskModel, picture: Pixels, found: Findings, key: KeyFrame
     mask = np.zeros((height, width), bool)
     if key is None:
         if found.water.masks[0].any():
-            mask = _enlarged(papers_map(found.water.masks[0], _guide(picture)), mask.shape)
+            mask = _enlarged(
+                papers_map(found.water.masks[0], shrunk(picture, LONGEST_SIDE)), mask.shape
+            )
     elif model.wetness(key) >= WET:
         water, box = model.water(key, found.patch.blocks[0]), key.box.slices(height, width)
         mask[box] = _enlarged(
-            follow_edges(water, _guide(picture[box]), EDGE_RADIUS), mask[box].shape
+            follow_edges(water, shrunk(picture[box], LONGEST_SIDE), EDGE_RADIUS), mask[box].shape
         )
     return mask & found.active.mask(height, width)
-
-
-def _guide(picture: Pixels) -> Pixels:
-    height, width = picture.shape[:2]
-    scale = min(1, LONGEST_SIDE / max(height, width))
-    return resized(picture, max(1, round(width * scale)), max(1, round(height * scale)))
 
 
 def _enlarged(water: Scores, shape: tuple[int, ...]) -> Mask:

@@ -11,12 +11,12 @@ from numpy.random import Generator
 from detectors.active_picture import Box, active_picture
 from detectors.classic import Findings, examine_still
 from detectors.encoder import PictureEncoder
-from detectors.frames import Mask, Pixels, Scores, resized
+from detectors.frames import Mask, Pixels, Scores, resized, shrunk
 from detectors.masks import KeyFrame
 from detectors.masks.cues import stretched
 from detectors.patch_score import PatchModel
 from detectors.water import WaterModel
-from indexer.pictures import read_picture, shrunk
+from indexer.pictures import read_picture
 from training.folder import LabelledFolder, Photo, TooLittleDataError
 from training.news_looks import LOOKS, as_news
 
@@ -86,7 +86,7 @@ def example(
 
 def key_frame(picture: Pixels, encoder: PictureEncoder, index: int = 0) -> KeyFrame:
     box = active_picture(resized(picture)[None])
-    (tokens,) = encoder.encode([picture[box.slices(*picture.shape[:2])]]).tokens
+    (tokens,) = encoder.encode([box.crop(picture)]).tokens
     return KeyFrame(index, picture, box, tokens.astype(np.float16))
 
 
