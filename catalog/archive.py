@@ -1,28 +1,26 @@
 """An archive folder, and every write to it. Each video is written in one transaction."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
-from sqlalchemy import Connection, Engine, Table, bindparam, func, select
+from sqlalchemy import Connection, Engine, Table, func, select
 from sqlalchemy.exc import DBAPIError
 
-from catalog import packing, rows
+from catalog import rows
+from catalog.airings.storing import forget_airings
 from catalog.database import ArchiveError, for_writing, open_database
 from catalog.description import describe_from_file, set_captions
 from catalog.names import as_text
-from catalog.records import Analysis, Caption, Evidence, Sidecars
-from catalog.tables import RESULTS, clips, embedded_captions, shots, spans, vectors, videos
+from catalog.records import Analysis, Caption, Sidecars
+from catalog.scores import Scorer, rescore_video
+from catalog.stories.storing import forget_stories
+from catalog.tables import RESULTS, embedded_captions, videos
 
 __all__ = ["Archive", "ArchiveError", "StoredFile"]
-
-Probabilities = NDArray[np.floating[Any]]
-Scorer = Callable[[NDArray[np.float32], list[Evidence]], tuple[Probabilities, Probabilities]]
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,9 @@ class Archive:
         self._engine = engine
 
     @classmethod
-    def open(cls, folder: Path, create: bool = False) -> Self:
+    def open(cls, folder: Path, create: bool = False, url: str | None = None) -> Self:
         folder = folder.absolute()
-        return cls(folder, open_database(folder, create))
+        return cls(folder, open_database(folder, create, url))
 
     def __enter__(self) -> Self:
         return self
@@ -155,7 +153,7 @@ class Archive:
             with self.writing() as connection:
                 # An index run may have replaced the video in the meantime.
                 if connection.scalar(due.where(videos.c.id == video_id)) is not None:
-                    _rescore(connection, video_id, score)
+                    rescore_video(connection, video_id, score)
                     _update(connection, video_id, detectors=detectors_after)
                     count += 1
         return count
@@ -181,7 +179,10 @@ def _insert(connection: Connection, table: Table, table_rows: list[rows.Values])
 
 def _update(connection: Connection, video_id: int, **values: object) -> None:
     this_video = videos.update().where(videos.c.id == video_id)
-    connection.execute(this_video.values(revision=videos.c.revision + 1, **values))
+    latest = select(func.max(videos.alias().c.serial)).scalar_subquery()
+    connection.execute(
+        this_video.values(revision=videos.c.revision + 1, serial=latest + 1, **values)
+    )
 
 
 def _store_sidecars(connection: Connection, video_id: int, sidecars: Sidecars) -> None:
@@ -196,33 +197,7 @@ def _store_sidecars(connection: Connection, video_id: int, sidecars: Sidecars) -
 
 
 def _delete_results(connection: Connection, video_id: int) -> None:
+    forget_stories(connection, video_id)
+    forget_airings(connection, video_id)
     for table in reversed(RESULTS):
         connection.execute(table.delete().where(table.c.video_id == video_id))
-
-
-def _rescore(connection: Connection, video_id: int, score: Scorer) -> None:
-    its_spans = spans.c.video_id == video_id
-    found = connection.execute(
-        select(spans, vectors.c.vector).join(vectors).where(its_spans).order_by(spans.c.span)
-    ).all()
-    if not found:
-        return
-    floods, pictures = score(
-        packing.unpack_vectors([row.vector for row in found]),
-        [Evidence(row.patch_score, row.water_share, row.picture) for row in found],
-    )
-    connection.execute(
-        spans.update().where(its_spans, spans.c.span == bindparam("number")),
-        [
-            {"number": row.span, "flood": float(flood), "picture": float(picture)}
-            for row, flood, picture in zip(found, floods, pictures, strict=True)
-        ],
-    )
-    best = select(func.max(spans.c.flood)).where(its_spans, spans.c.shot == shots.c.shot)
-    connection.execute(
-        shots.update().where(shots.c.video_id == video_id).values(flood=best.scalar_subquery())
-    )
-    connection.execute(clips.delete().where(clips.c.video_id == video_id))
-    rescored = connection.execute(select(spans).where(its_spans).order_by(spans.c.span))
-    # Only a video with vectors is rescored, so it is never classic.
-    _insert(connection, clips, rows.clip_rows(map(dict, rescored.mappings()), classic=False))

@@ -8,7 +8,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, t
 from sqlalchemy.exc import DBAPIError
 
 FILE_NAME = "floodreel.db"
-FORMAT = 4
+FORMAT = 9
 """The number of the last migration. Stated here so that opening an archive needs no Alembic."""
 MIGRATIONS = Path(__file__).parent.parent / "migrations"
 LOCK_WAIT_SECONDS = 60
@@ -18,7 +18,7 @@ class ArchiveError(Exception):
     """The archive cannot be used. The message says why."""
 
 
-def open_database(folder: Path, create: bool) -> Engine:
+def open_database(folder: Path, create: bool, url: str | None = None) -> Engine:
     file = folder / FILE_NAME
     if create:
         try:

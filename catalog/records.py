@@ -89,6 +89,8 @@ class Shot:
     """The patch score of each frame, 0 to 255."""
     spans: list[Span]
     masks: list[WaterMask]
+    fingerprint: bytes = b""
+    """By which other airings of the shot are recognised."""
 
 
 @dataclass(frozen=True)

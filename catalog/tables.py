@@ -77,8 +77,11 @@ videos = Table(
     # A signature of the caption files beside it when they were last read, and remarks on them.
     Column("sidecars", Text),
     Column("sidecar_notes", JSON, nullable=False),
+    # The archive's highest plus one whenever `revision` rises, so a cache can ask what is new.
+    Column("serial", BigInteger, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
+Index("ix_videos_serial", videos.c.serial)
 
 shots = _numbered(
     "shots",

@@ -33,14 +33,17 @@ def set_catalogue_words(connection: Connection, said: Mapping[int, Mapping[str, 
 
 
 def set_captions(
-    connection: Connection, video_id: int, captions: Iterable[tuple[float, float, str]]
+    connection: Connection,
+    video_id: int,
+    captions: Iterable[tuple[float, float, str]],
+    field: str = "caption",
 ) -> None:
-    """Replaces all the video's captions with these: (start, end, text)."""
-    delete_rows(connection, words, [video_id], words.c.field == "caption")
+    """Replaces the video's timed words of one field (caption, speech or screen) with these."""
+    delete_rows(connection, words, [video_id], words.c.field == field)
     listed = sorted({caption for caption in captions if caption[2].strip()})
     rows = []
     for (start, end, text), following in zip_longest(listed, listed[1:]):
-        row = _row(video_id, "caption", start, end, text)
+        row = _row(video_id, field, start, end, text)
         if following and following[0] - end <= LONGEST_PAUSE:
             lead_in = (NEXT + term for term in terms(following[2])[:NEXT_TERMS])
             row["terms"] = " ".join([str(row["terms"]), *lead_in])

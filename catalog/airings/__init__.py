@@ -1,0 +1,1 @@
+"""Footage that was aired more than once."""

@@ -1,0 +1,1 @@
+"""Stories within a bulletin."""

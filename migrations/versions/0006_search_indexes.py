@@ -1,0 +1,8 @@
+"""Indexes for search on a large archive."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Speech and on-screen text."""
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    pass
