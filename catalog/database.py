@@ -1,13 +1,20 @@
 """Connects to an archive's database and brings its format up to date."""
 
+import os
 import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
 from sqlalchemy.exc import DBAPIError
 
 FILE_NAME = "floodreel.db"
+PLACE_FILE_NAME = "database.txt"
+"""Names the PostgreSQL database of a folder that has one."""
+URL_VARIABLE = "FLOODREEL_DATABASE_URL"
 FORMAT = 9
 """The number of the last migration. Stated here so that opening an archive needs no Alembic."""
 MIGRATIONS = Path(__file__).parent.parent / "migrations"
@@ -19,28 +26,110 @@ class ArchiveError(Exception):
 
 
 def open_database(folder: Path, create: bool, url: str | None = None) -> Engine:
+    """`url` defaults to FLOODREEL_DATABASE_URL. With an empty one, the folder holds the tables."""
+    if url is None:
+        url = os.environ.get(URL_VARIABLE)
+    return _open_postgresql(folder, create, url) if url else _open_sqlite(folder, create)
+
+
+def _open_sqlite(folder: Path, create: bool) -> Engine:
     file = folder / FILE_NAME
+    if place := noted_place(folder):
+        raise ArchiveError(
+            f"the tables of the archive {folder} are in {place}; set {URL_VARIABLE} to reach them"
+        )
     if create:
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise ArchiveError(f"cannot create the archive {folder}: {error.strerror}") from error
+        _make_folder(folder)
     elif not file.exists():
         raise ArchiveError(
             f"there is no archive in {folder}; run `floodreel index PATH...` to make one, "
             "or name another folder with --archive"
         )
     engine = _sqlite_engine(file)
-    try:
-        if _stored_format(engine, file) < FORMAT:
+    with _opening(engine, file):
+        if stored_format(engine, file) < FORMAT:
+            _use_write_ahead_log(engine)
             _migrate(engine)
+    return engine
+
+
+def _open_postgresql(folder: Path, create: bool, url: str) -> Engine:
+    engine, place = connect_to_postgresql(url)
+    noted = noted_place(folder)
+    if noted is None and (folder / FILE_NAME).exists():
+        raise ArchiveError(
+            f"{folder} holds an SQLite archive, but {URL_VARIABLE} names {place}; unset it, or "
+            "move the archive there with `floodreel move-to-postgresql`"
+        )
+    if noted not in (None, place):
+        raise ArchiveError(
+            f"the tables of the archive {folder} are in {noted}, but {URL_VARIABLE} names {place}; "
+            f"if that is the same database, delete {folder / PLACE_FILE_NAME}"
+            + (f" and {folder / FILE_NAME}" if (folder / FILE_NAME).exists() else "")
+        )
+    with _opening(engine, place):
+        stored = stored_format(engine, place)
+        if not (stored or create):
+            raise ArchiveError(
+                f"there is no archive in {place}; run `floodreel index PATH...` to make one"
+            )
+        if stored < FORMAT:
+            _migrate(engine)
+        if noted is None:
+            note_place(folder, place)
+    return engine
+
+
+def connect_to_postgresql(url: str) -> tuple[Engine, str]:
+    """The engine, and a name for its database that holds no password."""
+    try:
+        from catalog import postgresql
+    except ImportError as error:
+        raise ArchiveError(
+            'PostgreSQL needs psycopg: run `pip install ".[postgresql]"` in a clone of Floodreel'
+        ) from error
+    try:
+        parameters = postgresql.connection_parameters(url)
+    except ValueError as error:
+        raise ArchiveError(f"cannot read {URL_VARIABLE}: {error}") from None
+    return postgresql.postgresql_engine(parameters, LOCK_WAIT_SECONDS), postgresql.place(parameters)
+
+
+def noted_place(folder: Path) -> str | None:
+    """The PostgreSQL database that the folder's caches and settings belong to, if any."""
+    try:
+        return (folder / PLACE_FILE_NAME).read_text("utf-8").strip()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def note_place(folder: Path, place: str) -> None:
+    _make_folder(folder)
+    # Renamed into place, as another program may be opening the archive too.
+    draft = folder / f".{PLACE_FILE_NAME}.{uuid4().hex}"
+    with draft.open("w", encoding="utf-8") as file:
+        print(place, file=file, flush=True)
+        os.fsync(file.fileno())
+    draft.replace(folder / PLACE_FILE_NAME)
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ArchiveError(f"cannot create the archive {folder}: {error.strerror}") from error
+
+
+@contextmanager
+def _opening(engine: Engine, name: Path | str) -> Iterator[None]:
+    try:
+        yield
     except (DBAPIError, sqlite3.Error) as error:
         engine.dispose()
-        raise ArchiveError(f"cannot open {file}: {getattr(error, 'orig', error)}") from error
+        raise ArchiveError(f"cannot open {name}: {getattr(error, 'orig', error)}") from error
     except BaseException:
         engine.dispose()
         raise
-    return engine
 
 
 def for_writing(engine: Engine) -> Engine:
@@ -70,32 +159,41 @@ def _sqlite_engine(file: Path) -> Engine:
     return engine
 
 
-def _stored_format(engine: Engine, file: Path) -> int:
+def stored_format(engine: Engine, name: Path | str) -> int:
+    """0 for a database without tables."""
     with engine.connect() as connection:
-        names = inspect(connection).get_table_names()
-        if not names:
+        tables = inspect(connection).get_table_names()
+        if not tables:
             return 0
-        if "alembic_version" not in names:
-            raise ArchiveError(f"{file} is not a Floodreel archive")
+        if "alembic_version" not in tables:
+            raise ArchiveError(f"{name} is not a Floodreel archive")
         version = str(connection.scalar(text("SELECT version_num FROM alembic_version")))
     if not version.isdecimal() or int(version) > FORMAT:
         raise ArchiveError(
-            f"{file} was written by a newer release of Floodreel (format {version}; this release "
+            f"{name} was written by a newer release of Floodreel (format {version}; this release "
             f"reads up to {FORMAT:04}). It was left untouched: upgrade Floodreel to open it"
         )
     return int(version)
 
 
 def _migrate(engine: Engine) -> None:
+    with for_writing(engine).begin() as connection:
+        migrate(connection)
+
+
+def migrate(connection: Connection, to: int = FORMAT) -> None:
+    """Makes or upgrades the tables, within the caller's transaction."""
     from alembic import command
     from alembic.config import Config
 
-    _use_write_ahead_log(engine)
+    if connection.dialect.name == "postgresql":
+        encoding = connection.scalar(text("SHOW server_encoding"))
+        if encoding != "UTF8":
+            raise ArchiveError(f"the database's encoding is {encoding}; create it with UTF8")
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with for_writing(engine).begin() as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+    config.attributes["connection"] = connection
+    command.upgrade(config, f"{to:04}")
 
 
 def _use_write_ahead_log(engine: Engine) -> None:

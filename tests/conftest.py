@@ -7,11 +7,36 @@ from pathlib import Path
 import cv2
 import pytest
 
+from catalog.database import URL_VARIABLE
+from tests.postgresql_server import PostgresqlServer, server_programs
 from training import scenes
 from training.bulletin import write_bulletin
 from training.encoding import write_video
 
 ROOT = Path(__file__).parent.parent
+
+# No test may reach the developer's own archive.
+os.environ.pop(URL_VARIABLE, None)
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    if server_programs() is None:
+        missing = pytest.fail if os.environ.get("CI") else pytest.skip
+        missing("PostgreSQL's server programs (initdb, postgres) are not installed")
+    with PostgresqlServer() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, monkeypatch):
+    """Empty for SQLite. Commands and `Archive.open` find it in the environment."""
+    if request.param == "sqlite":
+        yield ""
+    else:
+        with request.getfixturevalue("postgresql").database() as url:
+            monkeypatch.setenv(URL_VARIABLE, url)
+            yield url
 
 
 @pytest.fixture(scope="session")

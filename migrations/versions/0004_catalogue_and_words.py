@@ -57,5 +57,6 @@ def upgrade() -> None:
     )
     op.create_index("ix_words_time", "words", ["video_id", "lasting", "start", "end"])
     op.create_index("ix_spans_time", "spans", ["video_id", "end", "span"])
-    for statement in SQLITE_WORD_INDEX:
-        op.execute(statement)
+    if op.get_bind().dialect.name == "sqlite":
+        for statement in SQLITE_WORD_INDEX:
+            op.execute(statement)

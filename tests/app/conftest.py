@@ -4,14 +4,18 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from app import create_app
+from catalog.archive import Archive
 from tests.catalog.analyses import TopicMatcher
-from tests.catalog.conftest import archive
-
-__all__ = ["archive"]
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 QUIET += ["--disable-component-update", "--disable-sync", "--no-first-run"]
+
+
+@pytest.fixture
+def archive(tmp_path):
+    with Archive.open(tmp_path / "archive", create=True) as opened:
+        yield opened
 
 
 @pytest.fixture

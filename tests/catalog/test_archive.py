@@ -29,7 +29,7 @@ NEWS = Path("/footage/news.mp4")
 def contents(archive):
     with archive.reading() as connection:
         return {
-            name: connection.execute(select(table)).all()
+            name: connection.execute(select(table).order_by(*table.primary_key)).all()
             for name, table in tables.metadata.tables.items()
         }
 
@@ -49,6 +49,7 @@ def schema(connection):
     }
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_the_migrations_make_exactly_the_tables(archive):
     for module in pkgutil.walk_packages(catalog.__path__, "catalog."):
         importlib.import_module(module.name)
@@ -60,7 +61,7 @@ def test_the_migrations_make_exactly_the_tables(archive):
 
 
 def test_foreign_keys_are_enforced(archive):
-    with pytest.raises(ArchiveError, match="FOREIGN KEY"), archive.writing() as connection:
+    with pytest.raises(ArchiveError, match="(?i)foreign key"), archive.writing() as connection:
         connection.execute(tables.thumbnails.insert().values(video_id=7, span=0, jpeg=b""))
 
 
