@@ -1,0 +1,68 @@
+"""A shot's fingerprint, and its form as bytes."""
+
+import struct
+import zlib
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from detectors.frames import Pixels, Scores
+
+RATE = 5
+"""Samples a second."""
+ROWS, COLUMNS = 6, 8
+"""Cells over the central 4:3 of the picture, less its top and bottom eighths."""
+CLEAR_ROWS = 5
+"""Those that lie above the usual place of a banner."""
+STILL_ROWS, STILL_COLUMNS = 15, 24
+
+FINEST_STEP = 1 / 8
+"""Grey levels. Steps are this times a power of two."""
+_HEADER = struct.Struct("<qI?")
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    first: int
+    """Sample `n` shows the video at (first + n) / RATE seconds."""
+    cells: Scores
+    """Grey levels, shaped (samples, ROWS, COLUMNS)."""
+    still: Pixels | None = None
+    """A finer picture of the clear rows, if nothing in them moves."""
+
+    def pack(self) -> bytes:
+        """Each row's change is rounded to a step of about half its size, and errors carry over."""
+        cells = self.cells
+        sizes = np.diff(cells, axis=0, prepend=cells[:1]).std(axis=2)
+        powers = np.rint(np.log2(np.maximum(sizes / 2 / FINEST_STEP, 1))).astype(np.int8)
+        powers[0] = 4
+        steps = _steps(powers)
+        counts = np.empty(cells.shape, np.int8)
+        reached = np.full(cells.shape[1:], 128, np.float32)
+        for index, (sample, step) in enumerate(zip(cells, steps, strict=True)):
+            counts[index] = np.minimum(np.maximum(np.rint((sample - reached) / step), -127), 127)
+            reached += counts[index] * step
+        still = b"" if self.still is None else self.still.tobytes()
+        packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
+        body = packer.compress(powers.tobytes() + counts.tobytes() + still) + packer.flush()
+        return _HEADER.pack(self.first, len(cells), bool(still)) + body
+
+    @classmethod
+    def unpack(cls, data: bytes) -> Self:
+        first, samples, is_still = _HEADER.unpack_from(data)
+        body = np.frombuffer(zlib.decompress(data[_HEADER.size :]), np.int8)
+        rows = samples * ROWS
+        powers, counts, still = (
+            body[:rows],
+            body[rows : rows * (1 + COLUMNS)],
+            body[rows * (1 + COLUMNS) :],
+        )
+        changes = counts.reshape(samples, ROWS, COLUMNS) * _steps(powers.reshape(samples, ROWS))
+        picture = still.view(np.uint8).reshape(STILL_ROWS, STILL_COLUMNS) if is_still else None
+        return cls(first, 128 + changes.cumsum(axis=0), picture)
+
+
+def _steps(powers: NDArray[np.int8]) -> Scores:
+    return np.ldexp(np.float32(FINEST_STEP), powers)[..., None]

@@ -1,0 +1,147 @@
+"""Makes a fingerprint: the brightness of a few large cells, smoothed over time.
+
+Cells are measured from the picture's centre in units of its height, so a 4:3 crop or a pillarbox
+leaves them in place. Only a letterbox has to be found.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from detectors.fingerprints.record import (
+    CLEAR_ROWS,
+    COLUMNS,
+    RATE,
+    ROWS,
+    STILL_COLUMNS,
+    STILL_ROWS,
+    Fingerprint,
+)
+from detectors.frames import HEIGHT, WIDTH, Mask, Pixels, Scores, Times
+
+SHRINK = 4
+WINDOW_SHAPE = 4 / 3
+ROW_HEIGHT = 1 / 8
+# Wide enough that a copy whose samples fall between ours can be interpolated.
+SMOOTHING_SECONDS = 0.15
+REACH = 2
+"""Samples on each side to which a frame contributes."""
+LONGEST_PASSAGE = 60.0
+FEWEST_SAMPLES = 5
+# In grey levels.
+BRIGHTEST_BAR = 40
+LEAST_CONTRAST = 2.0
+FROZEN = 1.5
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What one passage adds to its shot's fingerprint."""
+
+    first: int
+    sums: Scores
+    """Weighted sums of cells, for each sample from `first` on."""
+    weights: Scores
+    picture: Scores
+    stir: float
+    """How much the liveliest spot of `picture` varies."""
+
+
+def trace_passage(frames: Pixels, times: Times, clear: Mask, shape: float) -> Trace:
+    """`shape` is width over height, as a viewer sees it. Frames that are not `clear` are left out."""
+    grey = cv2.cvtColor(frames.reshape(-1, WIDTH, 3), cv2.COLOR_RGB2GRAY)
+    bar = _letterbox(grey.reshape(-1, HEIGHT, WIDTH)[len(frames) // 2])
+    # Halving twice is several times as fast as quartering.
+    for _ in range(2):
+        grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    small = grey.reshape(len(frames), -1).astype(np.float32)
+    first, weights = _time_weights(times)
+    weights *= clear
+    size = (-1, HEIGHT // SHRINK, WIDTH // SHRINK)
+    down, across, still_down, still_across = _cell_weights(bar, shape)
+    sums = down @ (weights @ small).reshape(size) @ across
+    shown = small[clear if clear.any() else ~clear][::4]
+    pictures = still_down @ shown.reshape(size) @ still_across
+    stir = float(pictures.std(axis=0).max())
+    return Trace(first, sums, weights.sum(axis=1), pictures.mean(axis=0), stir)
+
+
+def join_traces(traces: Sequence[Trace]) -> bytes:
+    """Empty for a shot that is too short to recognise, or is no footage: blank, or colour bars."""
+    first = min(trace.first for trace in traces)
+    count = max(trace.first + len(trace.weights) for trace in traces) - first
+    sums, weights = np.zeros((count, ROWS, COLUMNS), np.float32), np.zeros(count, np.float32)
+    for trace in traces:
+        own = slice(trace.first - first, trace.first - first + len(trace.weights))
+        sums[own] += trace.sums
+        weights[own] += trace.weights
+    whole = np.flatnonzero(weights > 0.8)
+    if len(whole) < FEWEST_SAMPLES or all(_is_blank(trace.picture) for trace in traces):
+        return b""
+    # Across a gap, the last picture is held.
+    held = whole[np.searchsorted(whole, np.arange(whole[0], whole[-1] + 1), "right") - 1]
+    cells = sums[held] / weights[held, None, None]
+    return Fingerprint(first + int(whole[0]), cells, _still(traces)).pack()
+
+
+def _letterbox(grey: Pixels) -> int:
+    """The height of each bar. Logos and tickers lie over bars, so one sharp edge is enough."""
+    middle = grey[:, WIDTH // 4 : -WIDTH // 4].astype(np.int16)
+    if middle[1].mean() > BRIGHTEST_BAR:
+        return 0
+    above = np.abs(middle - middle[1].mean())
+    lit = (above > 4).mean(axis=1) > 0.3
+    for rows, lit_rows in ((above, lit), (above[::-1], lit[::-1])):
+        bar = int(lit_rows.argmax())
+        if 3 <= bar <= min(HEIGHT // 4, lit.argmax()) and (rows[bar + 1] > 8).mean() > 0.4:
+            # The row in which the edge lies belongs to the side that it resembles.
+            return bar + int(rows[bar].mean() < rows[bar + 1].mean() / 2)
+    return 0
+
+
+def _time_weights(times: Times) -> tuple[int, Scores]:
+    """The first sample, and each frame's share in each sample by how long it is on screen."""
+    times = np.minimum(times, times[0] + LONGEST_PASSAGE)
+    edges = np.append(times, 2 * times[-1] - times[-min(2, len(times))])
+    first = math.ceil(edges[0] * RATE) - REACH
+    centres = np.arange(first, math.floor(edges[-1] * RATE) + REACH + 1) / RATE
+    reached = np.tanh((edges - centres[:, None]) / SMOOTHING_SECONDS).astype(np.float32)
+    return first, (reached[:, 1:] - reached[:, :-1]) / 2
+
+
+@lru_cache(maxsize=64)
+def _cell_weights(bar: int, shape: float) -> tuple[Scores, Scores, Scores, Scores]:
+    height = 1 - 2 * bar / HEIGHT
+    top, row = bar / HEIGHT + ROW_HEIGHT * height, ROW_HEIGHT * height
+    width = WINDOW_SHAPE * height / shape
+    lines, columns = HEIGHT // SHRINK, WIDTH // SHRINK
+    return (
+        _shares(top, ROWS * row, ROWS, lines),
+        _shares((1 - width) / 2, width, COLUMNS, columns).T,
+        _shares(top, CLEAR_ROWS * row, STILL_ROWS, lines),
+        _shares((1 - width) / 2, width, STILL_COLUMNS, columns).T,
+    )
+
+
+def _shares(start: float, length: float, cells: int, pixels: int) -> Scores:
+    """Each pixel's share in each cell. Beyond the frame it is black, as in a pillarbox."""
+    edges = np.linspace(start, start + length, cells + 1)[:, None] * pixels
+    covered = np.clip(edges - np.arange(pixels), 0, 1)
+    return np.asarray(np.diff(covered, axis=0) * cells / (length * pixels), np.float32)
+
+
+def _is_blank(picture: Scores) -> bool:
+    """Plain frames and colour bars are alike from top to bottom. Logos keep to the sides."""
+    return bool(picture[: STILL_ROWS * 3 // 4, 4:-4].std(axis=0).mean() < LEAST_CONTRAST)
+
+
+def _still(traces: Sequence[Trace]) -> Pixels | None:
+    if max(trace.stir for trace in traces) > FROZEN:
+        return None
+    pictures = np.stack([trace.picture for trace in traces])
+    frozen = pictures.std(axis=0).max() <= FROZEN
+    return np.rint(pictures.mean(axis=0)).astype(np.uint8) if frozen else None
