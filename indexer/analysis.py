@@ -1,27 +1,55 @@
 """The life of a video, from a file to the record that the archive stores."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from catalog.records import Analysis
-from indexer.decoding import VideoFile
+from indexer.decoding import DamageOnThreadsError, VideoFile
+from indexer.examining import choose_key_frames, encode_key_frame, examine_passage
 from indexer.models import Models
 from indexer.passages import passages
 from indexer.shot_builder import ShotBuilder
+from indexer.threads import MOST_THREADS, Threads
 
 
 def analyse(
-    path: Path, models: Models, on_progress: Callable[[float], None] = lambda share: None
+    path: Path,
+    models: Models,
+    on_progress: Callable[[float], None] = lambda share: None,
+    threads: int = 1,
 ) -> Analysis:
-    """Touches no database, so it runs the same in any process. Raises UnreadableError."""
+    """Touches no database, so it runs the same in any process, and on any number of threads.
+
+    Raises UnreadableError.
+    """
+    try:
+        return _analyse(path, models, on_progress, threads, min(threads, MOST_THREADS))
+    except DamageOnThreadsError:
+        return _analyse(path, models, on_progress, threads, decoder_threads=1)
+
+
+def _analyse(
+    path: Path,
+    models: Models,
+    on_progress: Callable[[float], None],
+    count: int,
+    decoder_threads: int,
+) -> Analysis:
     shots = []
-    with VideoFile(path, with_captions=True) as video:
+    with (
+        VideoFile(path, decoder_threads, with_captions=True, repeatable=True) as video,
+        Threads(count) as threads,
+    ):
+        parts = passages(video, models.shots, threads)
+        examined = threads.map(partial(examine_passage, models), parts)
+        encoded = threads.map(partial(encode_key_frame, models), choose_key_frames(examined))
         shot = ShotBuilder(models)
-        for passage in passages(video, models.shots):
-            if passage.transition:
+        for each in encoded:
+            if each.passage.transition:
                 shots.append(shot.finish())
-                shot = ShotBuilder(models, passage.transition)
-            shot.add(passage)
+                shot = ShotBuilder(models, each.passage.transition)
+            shot.add(each)
             on_progress(video.progress)
         shots.append(shot.finish())
     assert video.captions is not None

@@ -25,26 +25,22 @@ class Reading(NamedTuple):
 
 
 class CodedTimecode:
-    """Show it each packet before decoding, and it tells each frame's reading, if there is one.
+    """Show it each packet before decoding, and it tells each frame's reading, if any."""
 
-    On several threads, MPEG and DV give only the first frame's.
-    """
-
-    def __init__(self, track: av.VideoStream, threads: int) -> None:
+    def __init__(self, track: av.VideoStream) -> None:
         codec = track.codec_context.codec.canonical_name
         self._read = {"mpeg1video": _of_gop, "mpeg2video": _of_gop, "dvvideo": _of_dv}.get(codec)
         self._in_sei = codec in ("h264", "hevc")
         self._first: Reading | None = None
-        # Freeing a mark takes the GIL, which a decoder's thread could wait for while it is joined.
-        self._marking = self._read is not None and threads == 1
-        if self._marking:
+        if self._read:
+            # Freeing a mark takes the GIL, which a frame's thread could wait for while it is joined.
+            track.codec_context.thread_type = "SLICE"
             track.codec_context.copy_opaque = True
 
     def mark(self, packet: "av.Packet[Any]") -> None:
         if self._read and packet.is_keyframe and (reading := self._read(memoryview(packet))):
             self._first = self._first or reading
-            if self._marking:
-                packet.opaque = reading
+            packet.opaque = reading
 
     def of(self, frame: av.VideoFrame) -> Reading | None:
         if self._in_sei and (label := frame.metadata.get("timecode")):

@@ -18,10 +18,18 @@ from indexer import probing
 from indexer.captions.embedded import EmbeddedCaptions
 from indexer.clock import Clock, CodingOrder, without_stray_stamps
 from indexer.coded_timecode import CodedTimecode
-from indexer.probing import UnreadableError
+from indexer.source_file import SourceFile, UnreadableError
 from indexer.timecode_breaks import TimecodeBreaks, first_label
 from indexer.truncation import FileBytes
 from indexer.viewing import View
+
+
+# Up to standard definition, one thread decodes as fast as the detectors work.
+QUICK_PIXELS = 1024 * 576
+
+
+class DamageOnThreadsError(Exception):
+    """What a decoder's threads make of damage depends on their number and on chance."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,29 +39,32 @@ class Frame:
 
 
 class VideoFile:
-    """An open video. Raises UnreadableError if it gives no picture.
+    """An open video. Raises UnreadableError if it gives no picture, and ReadError at any time.
 
     `end`, `damage`, `cut_off`, `timecode_breaks`, `captions` (if asked for) and `progress` (the
     share of the file's bytes) describe what `frames()` has decoded so far.
+
+    If `repeatable`, it gives what one thread would, or else raises DamageOnThreadsError.
     """
 
-    def __init__(self, path: Path, threads: int = 1, with_captions: bool = False) -> None:
+    def __init__(
+        self, path: Path, threads: int = 1, with_captions: bool = False, repeatable: bool = False
+    ) -> None:
         self.path = path
-        self.container = probing.open_container(path)
         self.notes: list[str] = []
         self.end = 0.0
         self.progress = 0.0
-        self._size = self.container.size or 1
         self.cut_off = False
         self._damaged: list[float] = []
-        self._last_packet_end = 0
-        self._sought = False
+        self._last_packet = range(0)
+        self._sought = self._must_be_whole = False
         with ExitStack() as files:
-            files.enter_context(self.container)
-            self._bytes = FileBytes(path, self.container)
-            files.callback(self._bytes.close)
+            source = files.enter_context(SourceFile(path))
+            self.container = files.enter_context(probing.container_of(source))
+            self._size = source.size
+            self._bytes = FileBytes(source, self.container)
             self.captions = EmbeddedCaptions(self.container) if with_captions else None
-            self._start(threads)
+            self._start(threads, repeatable)
             self._files = files.pop_all()
 
     def __enter__(self) -> Self:
@@ -62,23 +73,29 @@ class VideoFile:
     def __exit__(self, *_: object) -> None:
         self._files.close()
 
-    def _start(self, threads: int) -> None:
+    def _start(self, threads: int, repeatable: bool) -> None:
         self.track = self._choose_track()
         self._demuxed = [self.track, *(self.captions.tracks if self.captions else [])]
         for other in self.container.streams:
             if other not in self._demuxed:
                 other.discard = Discard.all
-        self._coded_timecode = CodedTimecode(self.track, threads)
-        self.track.codec_context.thread_count = threads
-        self.track.codec_context.thread_type = "AUTO"
+        if repeatable and (
+            self.track.width * self.track.height <= QUICK_PIXELS or self._bytes.lacks_its_end()
+        ):
+            threads = 1
+        decoder = self.track.codec_context
+        decoder.thread_count, decoder.thread_type = threads, "AUTO"
+        decoder.options = {"max_pixels": str(probing.MAX_PIXELS)}
+        self._coded_timecode = CodedTimecode(self.track)
         self._coded = self._decode()
         first = next(self._coded, None)
         if first is None:
-            cut_off = self._bytes.is_cut_off(0, self._last_packet_end)
+            cut_off = self._bytes.is_cut_off(0, self._last_packet)
             cause = "cut off before its first picture" if cut_off else "no picture could be decoded"
             raise UnreadableError(self.path, cause)
         # A recording that starts between key frames is whole, though its first packets are lost.
         self._damaged.clear()
+        self._must_be_whole = repeatable and threads != 1
         self._coded = without_stray_stamps(chain([first], self._coded))
         # The first stamp, too, is checked before it is used.
         self._coded = chain([next(self._coded)], self._coded)
@@ -124,17 +141,23 @@ class VideoFile:
             order.add(None if packet is None else packet.dts)
             try:
                 frames = self.track.codec_context.decode(packet)
+            except MemoryError:
+                raise
             except av.FFmpegError:
-                self._damaged.append(self.end)
+                self._note_damage()
                 continue
             for frame in frames:
                 frame.time_base = self.track.time_base
                 order.restamp(frame)
                 if frame.is_corrupt:
-                    self._damaged.append(self.end)
+                    self._note_damage()
                 yield frame
-            # Only the first and the last are reported.
-            del self._damaged[1:-1]
+
+    def _note_damage(self) -> None:
+        if self._must_be_whole:
+            raise DamageOnThreadsError
+        # Only the first and the last are reported.
+        self._damaged = [*self._damaged[:1], self.end]
 
     def _packets(self) -> Iterator["av.Packet[Any]"]:
         try:
@@ -143,14 +166,14 @@ class VideoFile:
                     self.captions.add_packet(packet)
                     continue
                 if packet.is_corrupt:
-                    self._damaged.append(self.end)
+                    self._note_damage()
                 if packet.size:
                     self.progress = max(self.progress, (packet.pos or 0) / self._size)
-                    self._last_packet_end = (packet.pos or 0) + packet.size
+                    self._last_packet = range(packet.pos or 0, (packet.pos or 0) + packet.size)
                     self._coded_timecode.mark(packet)
                     yield packet
         except av.FFmpegError:
-            self._damaged.append(self.end)
+            self._note_damage()
         except IndexError:
             # After the last packet, PyAV can trip over a track that a broadcast stream added late.
             return
@@ -164,21 +187,21 @@ class VideoFile:
             duration = stated if stated and abs(stated - nominal) > tick else nominal
             time = self.clock.time_of(coded.time, duration)
             if time > self.end + duration / 2:
-                self._look_for_a_break(self._last_packet_end)
+                self._look_for_a_break(self._last_packet.stop)
             self.end = time + duration
             if reading := self._coded_timecode.of(coded):
                 self.timecode_breaks.add(time, reading)
             if self.captions:
                 self.captions.add_frame(time, coded)
             yield Frame(time, coded)
-        self.cut_off = self._bytes.is_cut_off(self.end, self._last_packet_end)
+        self.cut_off = self._bytes.is_cut_off(self.end, self._last_packet)
         if not self.container.duration or self._bytes.states_more_than(self.end + 2 * nominal):
             self._look_for_a_break(self._size)
 
     def _look_for_a_break(self, position: int) -> None:
         """Pictures are missing here. Only the file's bytes tell if they were ever there."""
         if not self._sought and self._bytes.is_broken_before(position):
-            self._damaged.append(self.end)
+            self._note_damage()
 
     def seek(self, time: float) -> bool:
         """Makes `frames()` start at a key frame near `time`, if the container can seek."""

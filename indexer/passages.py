@@ -5,15 +5,17 @@ Everything after shot detection works a passage at a time, which bounds its memo
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from detectors.frames import Mask, Pixels, Times, resized
 from detectors.shots import ShotDetector, ShotModel, Transition
 from indexer.decoding import VideoFile
+from indexer.threads import Threads
 
 BATCH = 48
 PASSAGE_SECONDS = 2.0
@@ -24,6 +26,8 @@ MOST_FRAMES = 300
 STILL_SECONDS = 0.25
 STILL_SIDE = 480
 
+Still = Callable[[], Pixels]
+
 
 @dataclass(frozen=True)
 class Passage:
@@ -32,7 +36,7 @@ class Passage:
     end: float
     clear: Mask
     """Which frames lie outside every gradual transition."""
-    stills: dict[int, Pixels]
+    stills: dict[int, Still]
     """Larger pictures of a few frames, by index."""
     transition: str | None
     """Its kind, if a new shot begins with this passage."""
@@ -46,29 +50,41 @@ class Passage:
 
     def still(self, index: int) -> Pixels:
         if index in self.stills:
-            return self.stills[index]
+            return self.stills[index]()
         return resized(self.frames[index], *self.still_size)
 
 
-def passages(video: VideoFile, model: ShotModel) -> Iterator[Passage]:
+class Batch(NamedTuple):
+    frames: Pixels
+    times: list[float]
+    stills: dict[int, Still]
+    """By index from the video's start."""
+
+
+def batches(video: VideoFile, still_size: tuple[int, int] | None = None) -> Iterator[Batch]:
+    """All that needs the coded frames, so that none outlives its turn in the decoder."""
+    numbered, next_still = enumerate(video.frames()), 0.0
+    while True:
+        small, times, stills = [], [], {}
+        for index, frame in islice(numbered, BATCH):
+            if still_size and frame.time >= next_still:
+                next_still = frame.time + STILL_SECONDS
+                stills[index] = video.view.deferred(frame.coded, *still_size)
+            small.append(video.small(frame))
+            times.append(frame.time)
+        if not small:
+            return
+        yield Batch(np.stack(small), times, stills)
+
+
+def passages(video: VideoFile, model: ShotModel, threads: Threads) -> Iterator[Passage]:
     detector = ShotDetector(model, float(video.source.rate))
     backlog = _Backlog(video.view.fitted(STILL_SIDE))
-    next_still = 0.0
-
-    def small_frames() -> Iterator[Pixels]:
-        nonlocal next_still
-        for frame in video.frames():
-            if frame.time >= next_still:
-                next_still = frame.time + STILL_SECONDS
-                index = backlog.first + len(backlog.times)
-                backlog.stills[index] = video.view.render(frame.coded, *backlog.still_size)
-            backlog.times.append(frame.time)
-            backlog.frames.append(video.small(frame))
-            yield backlog.frames[-1]
-
-    frames = small_frames()
-    while batch := list(islice(frames, BATCH)):
-        backlog.transitions.extend(detector.push(np.stack(batch)))
+    for batch in threads.read_ahead(batches(video, backlog.still_size)):
+        backlog.frames.extend(batch.frames)
+        backlog.times.extend(batch.times)
+        backlog.stills.update(batch.stills)
+        backlog.transitions.extend(detector.push(batch.frames))
         # The newest frame stays, because its time is the end of the frame before it.
         yield from backlog.release(min(detector.settled, backlog.first + len(backlog.times) - 1))
     backlog.transitions.extend(detector.finish())
@@ -84,7 +100,7 @@ class _Backlog:
     first: int = 0
     frames: list[Pixels] = field(default_factory=list)
     times: list[float] = field(default_factory=list)
-    stills: dict[int, Pixels] = field(default_factory=dict)
+    stills: dict[int, Still] = field(default_factory=dict)
     transitions: deque[Transition] = field(default_factory=deque)
 
     def release(self, settled: int, to_the_end: bool = False) -> Iterator[Passage]:

@@ -1,7 +1,8 @@
 """Opens a file, picks its picture track, and reads what it says about itself."""
 
 import re
-import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,55 +11,45 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
+from indexer.source_file import ReadError as ReadError
+from indexer.source_file import SourceFile
+from indexer.source_file import UnreadableError as UnreadableError
+
 MAX_PIXELS = 8192 * 8192
+READ_BYTES = 256 * 1024
 STANDARD_RATES = [Fraction(rate) for rate in (24, 25, 30, 48, 50, 60)] + [
     Fraction(rate * 1000, 1001) for rate in (24, 30, 48, 60)
 ]
-# FFmpeg would draw these as video, or follow them to other files.
+# FFmpeg would draw these as video, or read them as lists of other files.
 TEXT_FORMATS = {"adf", "bin", "concat", "dash", "hls", "idf", "tty", "xbin"}
 TIMECODE = re.compile(r"(\d\d):(\d\d):(\d\d)([:;.])(\d{2,3})")
 
 
-class UnreadableError(Exception):
-    """A file that gives no picture. The message names the file and the cause."""
-
-    def __init__(self, path: Path, cause: str) -> None:
-        super().__init__(path, cause)
-        self.path = path
-        self.cause = cause
-
-    def __str__(self) -> str:
-        return f"{self.path}: {self.cause}"
+@contextmanager
+def open_container(path: Path) -> Iterator[InputContainer]:
+    with SourceFile(path) as source, container_of(source) as container:
+        yield container
 
 
-def unreadable(path: Path, error: OSError) -> UnreadableError:
-    if isinstance(error, FileNotFoundError | PermissionError):
-        return UnreadableError(path, (error.strerror or "").lower())
-    return UnreadableError(path, f"cannot be read ({error.strerror})")
-
-
-def open_container(path: Path) -> InputContainer:
+def container_of(source: SourceFile) -> InputContainer:
     try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise UnreadableError(path, "not a regular file")
-        if status.st_size == 0:
-            raise UnreadableError(path, "the file is empty")
-        # An absolute path cannot be taken for a protocol, as "concat:a.ts" would be.
-        container = av.open(str(path.absolute()), metadata_errors="replace")
-    except OSError as error:
-        raise unreadable(path, error) from error
+        container: InputContainer = av.open(
+            source,
+            "r",
+            # With no protocol allowed, a playlist or a reference leads to no other file or host.
+            container_options={"protocol_whitelist": "none"},
+            metadata_errors="replace",
+            buffer_size=READ_BYTES,
+        )
     except av.FFmpegError as error:
-        raise UnreadableError(path, _why_it_will_not_open(path)) from error
+        raise UnreadableError(source.path, _why_it_will_not_open(source.read_at(0, 8))) from error
     if container.format.name in TEXT_FORMATS:
         container.close()
-        raise UnreadableError(path, "not a video file")
+        raise UnreadableError(source.path, "not a video file")
     return container
 
 
-def _why_it_will_not_open(path: Path) -> str:
-    with path.open("rb") as file:
-        head = file.read(8)
+def _why_it_will_not_open(head: bytes) -> str:
     if head[4:] in (b"ftyp", b"mdat", b"moov", b"wide"):
         return "cut off or damaged: its index of frames is missing"
     if head[:4] in (b"\x1a\x45\xdf\xa3", b"\x06\x0e\x2b\x34", b"RIFF", b"\x30\x26\xb2\x75"):

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from detectors.encoder import EncoderFiles
 
 # Raise it with any change of code that changes results, so that `index` redoes them.
-ANALYSIS_VERSION = 1
+ANALYSIS_VERSION = 2
 PARAMETERS_FOLDER = "parameters"
 FUSION_FILE = "flood.npz"
 

@@ -7,16 +7,12 @@ from statistics import fmean
 import numpy as np
 
 from catalog.records import Shot, Span, WaterMask
-from detectors.classic import Findings, examine
+from detectors.fingerprints import Trace, join_traces
 from detectors.frames import HEIGHT, WIDTH, Pixels, Scores, Times
-from detectors.key_frames import best_frame, has_changed
-from detectors.masks import KeyFrame, MaskTracker
+from detectors.masks import MaskTracker
+from indexer.examining import Examined
 from indexer.models import Models
-from indexer.passages import Passage
-from indexer.pictures import mask_png, thumbnail_jpeg
-
-# A still picture gets a new key frame this often all the same, in case a change was missed.
-LONGEST_SPAN = 30.0
+from indexer.pictures import mask_png
 
 
 @dataclass
@@ -37,41 +33,31 @@ class ShotBuilder:
         self._times: list[Times] = []
         self._curves: list[Pixels] = []
         self._spans: list[_OpenSpan] = []
-        self._key: Pixels | None = None
+        self._traces: list[Trace] = []
         self._tracker = MaskTracker(models.masks)
         self._masks: list[WaterMask] = []
         self._water_seconds = 0.0
         self._mask_evidence: Counter[str] = Counter()
 
-    def add(self, passage: Passage) -> None:
-        models = self._models
-        found = examine(passage.frames, passage.times, passage.clear, models.patch, models.water)
+    def add(self, examined: Examined) -> None:
+        passage, found = examined.passage, examined.found
         self._times.append(passage.times)
         self._curves.append(np.rint(found.patch.curve * 255).astype(np.uint8))
-        index, key = best_frame(passage.frames, passage.clear, passage.candidates()), None
-        if self._needs_key_frame(passage, index, found):
-            still = passage.still(index)
-            vector, key = models.encode(still, found.active, index)
-            key_time, thumbnail = float(passage.times[index]), thumbnail_jpeg(still)
-            self._spans.append(_OpenSpan(float(passage.times[0]), key_time, thumbnail, vector))
-            self._key = passage.frames[index].copy()
+        self._traces.append(examined.trace)
+        if examined.opens_span:
+            start, key_time = passage.times[[0, examined.best]].tolist()
+            self._spans.append(_OpenSpan(start, key_time, examined.thumbnail, examined.vector))
         span = self._spans[-1]
         span.end = passage.end
         span.patch_scores.append(found.patch_score)
         span.water_shares.append(found.water_share)
-        self._add_masks(passage, found, key)
+        self._add_masks(examined)
 
-    def _needs_key_frame(self, passage: Passage, index: int, found: Findings) -> bool:
-        if self._key is None:
-            return True
-        span, frame = self._spans[-1], passage.frames[index]
-        changed = has_changed(self._key, span.patch_scores[0], frame, found.patch_score)
-        return bool(passage.clear.any()) and (changed or span.end - span.start >= LONGEST_SPAN)
-
-    def _add_masks(self, passage: Passage, found: Findings, key: KeyFrame | None) -> None:
+    def _add_masks(self, examined: Examined) -> None:
+        passage, found = examined.passage, examined.found
         area = found.active.mask(HEIGHT, WIDTH).mean()
         starts = passage.times[found.mask_starts].tolist()
-        masks = self._tracker.masks(passage.frames, found, key)
+        masks = self._tracker.masks(passage.frames, found, examined.key)
         for start, end, mask in zip(starts, [*starts[1:], passage.end], masks, strict=True):
             if mask.any():
                 self._masks.append(WaterMask(start, end, mask_png(mask)))
@@ -100,4 +86,5 @@ class ShotBuilder:
             curve=np.concatenate(self._curves),
             spans=spans,
             masks=self._masks,
+            fingerprint=join_traces(self._traces),
         )

@@ -1,21 +1,18 @@
 """A file's shots, with no other analysis."""
 
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from catalog.records import Source
 from detectors.fitted import locate
-from detectors.frames import Pixels
 from detectors.shots import FILE_NAME, ShotDetector, ShotModel, Transition
 from indexer.decoding import VideoFile
-from indexer.passages import BATCH
+from indexer.passages import batches
+from indexer.threads import Threads
 
 
 @dataclass(frozen=True)
@@ -35,15 +32,6 @@ class ShotList:
     cut_off: bool
 
 
-def _read_ahead(frames: Iterator[tuple[float, Pixels]]) -> Generator[list[tuple[float, Pixels]]]:
-    """Batches, each decoded while the caller works on the one before."""
-    with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(list, islice(frames, BATCH))
-        while batch := coming.result():
-            coming = reader.submit(list, islice(frames, BATCH))
-            yield batch
-
-
 def list_shots(
     path: Path,
     parameters_folder: Path | None = None,
@@ -51,17 +39,14 @@ def list_shots(
 ) -> ShotList:
     model = ShotModel.load(locate(FILE_NAME, parameters_folder))
     # The detector's matrices are small, and idle BLAS threads would spin against the decoder's.
-    with threadpool_limits(1), VideoFile(path, threads=0) as video:
+    with threadpool_limits(1), VideoFile(path, threads=0) as video, Threads(2) as threads:
         detector = ShotDetector(model, float(video.source.rate))
-        frames = ((frame.time, video.small(frame)) for frame in video.frames())
         times: list[float] = []
         transitions: list[Transition] = []
-        # The reader must stop before the file is closed under it.
-        with closing(_read_ahead(frames)) as batches:
-            for batch in batches:
-                times += [time for time, _ in batch]
-                transitions += detector.push(np.stack([small for _, small in batch]))
-                on_progress(video.progress)
+        for batch in threads.read_ahead(batches(video)):
+            times += batch.times
+            transitions += detector.push(batch.frames)
+            on_progress(video.progress)
         transitions += detector.finish()
     edges = [0, *(each.boundary for each in transitions), len(times)]
     times.append(video.end)

@@ -4,12 +4,11 @@ A stated duration may be false in a whole file, so sizes are used where the form
 """
 
 import struct
-from pathlib import Path
 
 import av
 from av.container import InputContainer
 
-from indexer.probing import unreadable
+from indexer.source_file import SourceFile
 
 END_BYTES = 16384
 ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
@@ -17,6 +16,9 @@ FLV_FILE_SIZE = b"\0\x08filesize\0"
 FLV_TAG_TYPES = (b"\x08", b"\x09", b"\x12")
 MXF_HEADER_PARTITION = bytes.fromhex("060e2b34020501010d0102010102")
 MXF_RANDOM_INDEX = bytes.fromhex("060e2b34020501010d01020101110100")
+Y4M_FRAME = b"FRAME\n"
+PACK_START = b"\0\0\1\xba"
+LONGEST_PACK = 2**17
 TRANSPORT_SYNC = 0x47
 # Each packet size, and how far before a packet's end its sync byte stands.
 TRANSPORT_PACKETS = {188: 188, 192: 188, 204: 204}
@@ -32,23 +34,33 @@ MATROSKA_OTHERS = {
 
 
 class FileBytes:
-    """The bytes of an open container. Holds the file open, as it may be deleted meanwhile."""
+    """The bytes of an open container."""
 
-    def __init__(self, path: Path, container: InputContainer) -> None:
+    def __init__(self, source: SourceFile, container: InputContainer) -> None:
         self._container = container
         self._format = container.format.name.split(",")[0]
         self._walked = 0
-        try:
-            self._file = path.open("rb", buffering=0)
-        except OSError as error:
-            raise unreadable(path, error) from error
+        self._size, self._read = source.size, source.read_at
 
-    def close(self) -> None:
-        self._file.close()
+    def is_cut_off(self, decoded_seconds: float, last_packet: range) -> bool:
+        """Once all is decoded. `last_packet` holds the places of the last picture's bytes."""
+        head, tail = self._ends()
+        match self._format:
+            case "mxf" if MXF_RANDOM_INDEX not in tail and not _mxf_footer(head):
+                return self.states_more_than(decoded_seconds + 0.01)
+            case "dv":
+                return last_packet.stop > self._size
+            case "yuv4mpegpipe":
+                return 0 < self._size - last_packet.stop < len(Y4M_FRAME) + len(last_packet)
+        return self.lacks_its_end()
 
-    def is_cut_off(self, decoded_seconds: float, last_packet_end: int) -> bool:
-        size = self._container.size or 0
-        head, tail = self._read(0, END_BYTES), self._read(max(0, size - END_BYTES), END_BYTES)
+    def _ends(self) -> tuple[bytes, bytes]:
+        return self._read(0, END_BYTES), self._read(max(0, self._size - END_BYTES), END_BYTES)
+
+    def lacks_its_end(self) -> bool:
+        """As far as that shows without decoding."""
+        size = self._size
+        head, tail = self._ends()
         match self._format:
             case "mov":
                 indexes = [track.index_entries for track in self._container.streams]
@@ -71,10 +83,9 @@ class FileBytes:
                 last_tag = size - 4 - int.from_bytes(tail[-4:])
                 return last_tag < 0 or self._read(last_tag, 1) not in FLV_TAG_TYPES
             case "mxf" if MXF_RANDOM_INDEX not in tail:
-                footer = _mxf_footer(head)
-                return footer >= size if footer else self.states_more_than(decoded_seconds + 0.01)
-            case "dv":
-                return last_packet_end > size
+                return _mxf_footer(head) >= size
+            case "mpeg":
+                return _ends_inside_a_pack(self._read(max(0, size - LONGEST_PACK), LONGEST_PACK))
         return False
 
     def states_more_than(self, seconds: float) -> bool:
@@ -85,7 +96,7 @@ class FileBytes:
         stops, and tells only its log. This reads every block's header, so ask only on suspicion."""
         if self._format != "matroska":
             return False
-        size = self._container.size or 0
+        size = self._size
         position = min(position, self._matroska_size() or size)
         while self._walked < position:
             name, start, length = self._element(self._walked)
@@ -112,10 +123,6 @@ class FileBytes:
         length = int.from_bytes(header[name_end : name_end + width]) & unknown
         return header[:name_end], position + name_end + width, None if length == unknown else length
 
-    def _read(self, position: int, count: int) -> bytes:
-        self._file.seek(position)
-        return self._file.read(count)
-
 
 def _ends_inside_a_transport_packet(tail: bytes) -> bool:
     """Goes by the last sync bytes, since bytes may be stray or lost anywhere before them."""
@@ -126,6 +133,19 @@ def _ends_inside_a_transport_packet(tail: bytes) -> bool:
     if any(in_step(back, size) for size, back in TRANSPORT_PACKETS.items()):
         return False
     return any(in_step(back, size) for size in TRANSPORT_PACKETS for back in range(1, size + 1))
+
+
+def _ends_inside_a_pack(tail: bytes) -> bool:
+    """Follows the packets of a program stream's last pack (ISO 13818-1, 2.5.3.3)."""
+    at = tail.rfind(PACK_START)
+    if at < 0:
+        return False
+    header = tail[at : at + 14].ljust(14, b"\0")
+    is_mpeg2 = header[4] >> 6 == 1
+    at += 14 + (header[13] & 7) if is_mpeg2 else 12
+    while PACK_START < tail[at : at + 4] <= b"\0\0\1\xff":
+        at += 6 + int.from_bytes(tail[at + 4 : at + 6])
+    return at > len(tail)
 
 
 def _mxf_footer(head: bytes) -> int:

@@ -1,17 +1,25 @@
 """Turns coded frames into the picture that a viewer sees."""
 
 import math
+import re
+from collections import defaultdict
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
+import cv2
 import numpy as np
 from av import VideoFrame
 from av.video.reformatter import Interpolation, VideoReformatter
+from numpy.typing import NDArray
 
-from detectors.frames import Pixels
+from detectors.frames import HEIGHT, WIDTH, Pixels
 
 # IMX (SMPTE 356M) codes 32 lines of vertical blanking above the picture.
 BLANKING_LINES = {(720, 608): 32, (720, 512): 32}
 IMX_SHAPES = (Fraction(4, 3), Fraction(16, 9))
+PLANAR = re.compile(r"yuvj?4\d\dp(?P<deep>\d+le)?")
 
 
 class View:
@@ -19,7 +27,8 @@ class View:
 
     def __init__(self, first: VideoFrame, pixel_shape: Fraction | None) -> None:
         self._quarter_turns = round(first.rotation / 90) % 4
-        self._scalers: dict[tuple[int, int], VideoReformatter] = {}
+        # A scaler keeps its filter tables only while its sizes stay the same.
+        self._scalers: dict[tuple[int, int], VideoReformatter] = defaultdict(VideoReformatter)
         blanking = BLANKING_LINES.get((first.width, first.height), 0)
         shape = Fraction(first.width, first.height) * (pixel_shape or 1)
         if blanking:
@@ -35,18 +44,68 @@ class View:
         return max(2, round(self.width * scale / 2) * 2), max(2, round(self.height * scale / 2) * 2)
 
     def render(self, frame: VideoFrame, width: int, height: int) -> Pixels:
-        """RGB at the given size. Averaging over lines also blends an interlaced frame's fields."""
+        """RGB at the given size. At half the height or less, fields are blended."""
+        size, cropped = self._layout(frame, width, height)
+        halvings = _halvings(frame, size)
+        reduced = _reduced(frame, halvings) if halvings else frame
+        return self._shown(reduced, size, cropped, self._scalers[size])
+
+    def deferred(self, frame: VideoFrame, width: int, height: int) -> Callable[[], Pixels]:
+        """For a picture that will seldom be wanted: keeps a small copy, to render on any thread."""
+        if not PLANAR.fullmatch(frame.format.name):
+            return self.render(frame, width, height).copy
+        size, cropped = self._layout(frame, width, height)
+        halvings = _halvings(frame, size)
+        if frame.width >> halvings > 4 * size[0]:
+            return self.render(frame, width, height).copy
+        return partial(self._shown, _reduced(frame, halvings), size, cropped, VideoReformatter())
+
+    def _layout(self, frame: VideoFrame, width: int, height: int) -> tuple[tuple[int, int], int]:
+        """The size to scale the coded frame to, and how many of those lines are blanking."""
         if self._quarter_turns % 2:
             width, height = height, width
         blanking = BLANKING_LINES.get((frame.width, frame.height), 0)
         cropped = math.ceil(height * blanking / (frame.height - blanking))
-        # A scaler keeps its filter tables only while its sizes stay the same.
-        if (width, height) not in self._scalers:
-            self._scalers[width, height] = VideoReformatter()
-        scaled = self._scalers[width, height].reformat(
-            frame, width, height + cropped, "rgb24", interpolation=Interpolation.AREA, threads=1
-        )
+        return (width, height + cropped), cropped
+
+    def _shown(
+        self, frame: VideoFrame, size: tuple[int, int], cropped: int, scaler: VideoReformatter
+    ) -> Pixels:
+        scaled = scaler.reformat(frame, *size, "rgb24", interpolation=Interpolation.AREA, threads=1)
         pixels = scaled.to_ndarray()[cropped:]
         if self._quarter_turns:
             pixels = np.rot90(pixels, self._quarter_turns)
         return np.ascontiguousarray(pixels, dtype=np.uint8)
+
+
+def _halvings(frame: VideoFrame, size: tuple[int, int]) -> int:
+    """How often it halves evenly. The small frames keep a margin, lest they be softer."""
+    least_width, least_height = max(size[0], 2 * WIDTH), max(size[1], 2 * HEIGHT)
+    room = min(frame.width // least_width, frame.height // least_height)
+    if room < 2 or not PLANAR.fullmatch(frame.format.name):
+        return 0
+    chroma = frame.planes[1]
+    common = math.gcd(frame.width, frame.height, chroma.width, chroma.height)
+    return min(room, common & -common).bit_length() - 1
+
+
+def _reduced(frame: VideoFrame, halvings: int) -> VideoFrame:
+    """A progressive copy. OpenCV halves a plane several times as fast as FFmpeg's scaler."""
+    copy = VideoFrame(frame.width >> halvings, frame.height >> halvings, frame.format.name)
+    copy.colorspace, copy.color_range = frame.colorspace, frame.color_range
+    for plane, target in zip(_planes(frame), _planes(copy), strict=True):
+        for _ in range(halvings - 1):
+            plane = cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        cv2.resize(plane, target.shape[::-1], target, interpolation=cv2.INTER_AREA)
+    return copy
+
+
+def _planes(frame: VideoFrame) -> list[NDArray[Any]]:
+    kind = np.uint16 if frame.format.name.endswith("le") else np.uint8
+    # Some decoders store their rows from the bottom up.
+    return [
+        np.frombuffer(plane, kind).reshape(plane.height, -1)[
+            :: 1 if plane.line_size > 0 else -1, : plane.width
+        ]
+        for plane in frame.planes
+    ]

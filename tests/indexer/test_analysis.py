@@ -9,6 +9,7 @@ from indexer.decoding import VideoFile, read_small_frames
 from indexer.models import Models
 from indexer.passages import passages
 from indexer.settings import Settings
+from indexer.threads import Threads
 from training import scenes
 from training.encoding import write_video
 
@@ -46,7 +47,7 @@ def test_the_flood_has_two_masks_a_second_and_dry_shots_next_to_none(bulletin, m
 def test_passages_are_short_whatever_the_shots_length(tmp_path, models):
     path = write_video(tmp_path / "a.mp4", scenes.studio(530, (160, 96)))
     with VideoFile(path) as video:
-        parts = [(part, video.end) for part in passages(video, models.shots)]
+        parts = [(part, video.end) for part in passages(video, models.shots, Threads(1))]
     assert [len(part.frames) for part, _ in parts] == [50] * 10 + [30]
     assert max(decoded - part.end for part, decoded in parts) < 12
     assert (np.concatenate([part.frames for part, _ in parts]) == read_small_frames(path)[0]).all()

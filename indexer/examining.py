@@ -1,0 +1,64 @@
+"""The work on each passage that needs no other passage, and the choice of key frames."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from detectors.classic import Findings, examine
+from detectors.fingerprints import Trace, trace_passage
+from detectors.frames import Scores
+from detectors.key_frames import best_frame, has_changed
+from detectors.masks import KeyFrame
+from indexer.models import Models
+from indexer.passages import Passage
+from indexer.pictures import thumbnail_jpeg
+
+# A still picture gets a new key frame this often all the same, in case a change was missed.
+LONGEST_SPAN = 30.0
+
+
+@dataclass(frozen=True)
+class Examined:
+    passage: Passage
+    found: Findings
+    trace: Trace
+    best: int
+    """The frame that it offers as a key frame."""
+    opens_span: bool = False
+    """The offer is taken. What follows is of that frame."""
+    thumbnail: bytes = b""
+    vector: Scores | None = None
+    key: KeyFrame | None = None
+
+
+def examine_passage(models: Models, passage: Passage) -> Examined:
+    frames, times, clear = passage.frames, passage.times, passage.clear
+    width, height = passage.still_size
+    return Examined(
+        passage,
+        examine(frames, times, clear, models.patch, models.water),
+        trace_passage(frames, times, clear, width / height),
+        best_frame(frames, clear, passage.candidates()),
+    )
+
+
+def choose_key_frames(examined: Iterable[Examined]) -> Iterator[Examined]:
+    last: Examined | None = None
+    for each in examined:
+        if last is None or each.passage.transition or _needs_key_frame(each, last):
+            each = last = replace(each, opens_span=True)
+        yield each
+
+
+def _needs_key_frame(each: Examined, last: Examined) -> bool:
+    key, frame = last.passage.frames[last.best], each.passage.frames[each.best]
+    changed = has_changed(key, last.found.patch_score, frame, each.found.patch_score)
+    overdue = each.passage.times[0] - last.passage.times[0] >= LONGEST_SPAN
+    return bool(each.passage.clear.any() and (changed or overdue))
+
+
+def encode_key_frame(models: Models, each: Examined) -> Examined:
+    if not each.opens_span:
+        return each
+    still = each.passage.still(each.best)
+    vector, key = models.encode(still, each.found.active, each.best)
+    return replace(each, thumbnail=thumbnail_jpeg(still), vector=vector, key=key)

@@ -1,0 +1,92 @@
+"""Hands FFmpeg a file's bytes, and nothing else.
+
+Left to read for itself, FFmpeg takes a failing disk for the end of the file or for damage.
+"""
+
+import errno
+import os
+import stat
+from pathlib import Path
+from typing import Self
+
+
+class UnreadableError(Exception):
+    """A file that gives no picture. The message names the file and the cause."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path = path
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}"
+
+
+class ReadError(UnreadableError, OSError):
+    """The disk or share failed, which says nothing about the file."""
+
+    def __init__(self, path: Path, error: OSError) -> None:
+        super().__init__(path, f"cannot be read ({error.strerror})")
+        self.args = path, error
+        self.errno, self.strerror = error.errno, error.strerror
+
+
+class SourceFile:
+    """Raises UnreadableError. It stays open, as it may be deleted meanwhile."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # FFmpeg reads a hint from the suffix, and would take "%d" for a series of pictures.
+        self.name = f"source{path.suffix}"
+        self._position = 0
+        self._failure: ReadError | None = None
+        try:
+            status = path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadableError(path, "not a regular file")
+            if status.st_size == 0:
+                raise UnreadableError(path, "the file is empty")
+            self.size = status.st_size
+            self._file = path.open("rb", buffering=0)
+        except (FileNotFoundError, PermissionError) as error:
+            raise UnreadableError(path, (error.strerror or "").lower()) from error
+        except OSError as error:
+            raise ReadError(path, error) from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def read_at(self, position: int, count: int) -> bytes:
+        if self._failure:
+            raise self._failure
+        if position >= self.size:
+            return b""
+        try:
+            self._file.seek(position)
+            if not (data := self._file.read(min(count, self.size - position))):
+                raise OSError(errno.EIO, "it became shorter meanwhile")
+        except OSError as error:
+            self._failure = ReadError(self.path, error)
+            raise self._failure from error
+        return data
+
+    def read(self, count: int) -> bytes:
+        # PyAV keeps one exception until FFmpeg returns, and prints any that follow it.
+        if self._failure:
+            return b""
+        data = self.read_at(self._position, count)
+        self._position += len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        position = offset + {os.SEEK_CUR: self._position, os.SEEK_END: self.size}.get(whence, 0)
+        if position < 0:
+            return -errno.EINVAL
+        self._position = position
+        return position
+
+    def tell(self) -> int:
+        return self._position
