@@ -97,3 +97,17 @@ _NONSENSE = (
 )
 ABSENT = [Topic([text]) for text in _ABSENT.split(", ")]
 NONSENSE = [Topic([text]) for text in _NONSENSE.split(", ")]
+
+_ASKED_OF_NEWS = (
+    "flood at night, aerial view of a flooded town, rescue boat, sandbags, people wading in water, "
+    "collapsed bridge, mudslide, firefighters, burning house, smoke over a city, heavy rain, "
+    "press conference, traffic jam, fishing boats in a harbour, children at school, "
+    "überflutete Straße, Feuerwehr im Einsatz, Luftaufnahme einer Stadt, Sturmschäden, "
+    "voiture dans l'eau, maison en feu, plage au coucher du soleil, manifestation dans la rue, "
+    "calle inundada, barco de rescate, rueda de prensa, alluvione in città, albero caduto, "
+    "enchente na cidade, overstroomde weilanden, powódź, наводнение, лесной пожар, sel baskını, "  # noqa: RUF001
+    "فيضان, बाढ़, lũ lụt, banjir, 台風の被害, 火灾, 新闻主播, 홍수"
+)
+SEARCHED = [text for topic in SCENES + ABSENT for text in topic.phrasings]
+SEARCHED += _ASKED_OF_NEWS.split(", ")
+"""What the speed and recall of picture search are measured with."""

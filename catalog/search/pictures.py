@@ -1,26 +1,48 @@
 """Finds the spans whose key frame shows a text, or looks like another picture."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, Protocol, TypeVar
+from pathlib import Path
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from catalog import packing
-from catalog.clips import HIT, Run
+from catalog.clips import HIT
 from catalog.names import as_text
 from catalog.search.errors import MatcherUnavailableError, SearchError
 from catalog.search.likeness import Moment, Picture, fingerprint
-from catalog.search.span_vectors import SpanVectors, current_stamp
 from catalog.tables import spans, vectors, videos
+from catalog.vector_index.asking import (
+    EVERYTHING,
+    Cosine,
+    Floats,
+    Found,
+    Hits,
+    Place,
+    Scope,
+    Scores,
+)
+from catalog.vector_index.key_frames import KeyFrames
+from catalog.vector_index.roster import stored_encoders
+from catalog.vector_index.searching import VectorIndex
 
-Place = tuple[int, int]
-"""A video's id and a span's number."""
-Hits = dict[Place, tuple[Run, float]]
-"""Each span, scored by its flood probability, and how well it matches."""
+__all__ = [
+    "Embedder",
+    "Found",
+    "Hits",
+    "Matcher",
+    "PictureSearch",
+    "Place",
+    "Scope",
+    "beyond",
+    "no_embedder",
+]
+
 Loaded = TypeVar("Loaded")
 
 ALIKE = 0.75
@@ -31,7 +53,6 @@ NEAR_THE_BEST = 0.06
 LEAST_ALIKE, but only for those that are about as close as the closest."""
 ONLY_DISTANT = "No picture is much like that one, so only the nearest were taken."
 MOST_ALIKE = 2000
-TEXTS_KEPT = 16
 LEAST_ODDS = 0.2
 """Of a phrase with a flood word, against those of the flood word alone."""
 
@@ -43,8 +64,11 @@ class Matcher(Protocol):
     def identity(self) -> str:
         """The model that it is. Only vectors stored under the same identity are handed to it."""
 
-    def match(self, text: str, vectors: NDArray[np.float32]) -> NDArray[np.floating[Any]]:
+    def match(self, text: str, vectors: Floats) -> Scores:
         """For each of the (n, d) vectors, the probability that its picture shows the text."""
+
+    def logit(self, text: str) -> tuple[Floats, float]:
+        """`match` is the sigmoid of a vector's product with this direction, plus this offset."""
 
 
 class Embedder(Protocol):
@@ -59,70 +83,92 @@ def no_embedder() -> Embedder:
     raise RuntimeError("this server has no picture encoder")
 
 
+@dataclass(frozen=True)
+class TextMatch:
+    matcher: Matcher
+    text: str
+    least: float = HIT
+
+    @property
+    def direction(self) -> Floats:
+        return self.matcher.logit(self.text)[0]
+
+    def of_products(self, products: Scores) -> Scores:
+        logits = products.astype(np.float64) + self.matcher.logit(self.text)[1]
+        return (1 + np.tanh(logits / 2)) / 2
+
+    def of_vectors(self, vectors: Floats) -> Scores:
+        return self.matcher.match(self.text, vectors)
+
+
 class PictureSearch:
     """Safe to share between threads. Each model is loaded by the first search that needs it."""
 
     def __init__(
-        self, load_matcher: Callable[[], Matcher], load_embedder: Callable[[], Embedder]
+        self,
+        load_matcher: Callable[[], Matcher],
+        load_embedder: Callable[[], Embedder],
+        archive_folder: Path | None = None,
     ) -> None:
         self._matcher = _once(load_matcher, "pictures cannot be searched by text")
         self._embedder = _once(load_embedder, "pictures cannot be compared")
-        self._vectors: SpanVectors | None = None
-        self._lock = threading.Lock()
-        # Paging, filtering and exporting repeat a query's texts.
-        self._matching = lru_cache(TEXTS_KEPT)(self._match)
+        self._embedding = threading.Lock()
+        self._index = VectorIndex(archive_folder)
 
-    def showing(self, connection: Connection, texts: list[str]) -> tuple[list[Hits], list[str]]:
+    def showing(
+        self, connection: Connection, texts: list[str], scope: Scope = EVERYTHING
+    ) -> tuple[list[Found], list[str]]:
         """The hits of each text, and notes on the videos that were left out."""
-        encoders = _encoders(connection)
-        if not encoders.keys() - {None}:
-            return [{} for _ in texts], _notes(encoders, None)
-        with self._lock:
-            identity = self._matcher().identity
-            self._current(connection, identity)
-            return [self._matching(text) for text in texts], _notes(encoders, identity)
+        if not any(stored_encoders(connection)):
+            return [Found() for _ in texts], _notes(connection, "")
+        matcher = self._matcher()
+        found = [
+            self._index.best(connection, matcher.identity, TextMatch(matcher, text), scope)
+            for text in texts
+        ]
+        return found, _notes(connection, matcher.identity)
 
-    def like(self, connection: Connection, like: Moment | Picture) -> tuple[Hits, list[str]]:
-        encoders = _encoders(connection)
-        identity: str | None
+    def showing_at(self, connection: Connection, text: str, places: Iterable[Place]) -> Hits:
+        """Those of the places that are hits. The index has no part in it."""
+        hits: Hits = {}
+        if (listed := sorted(places)) and any(stored_encoders(connection)):
+            matcher = self._matcher()
+            for frames in KeyFrames.at(connection, matcher.identity, listed):
+                hits |= frames.hits(TextMatch(matcher, text), EVERYTHING)
+        return hits
+
+    def like(
+        self, connection: Connection, like: Moment | Picture, scope: Scope = EVERYTHING
+    ) -> tuple[Found, list[str]]:
         if isinstance(like, Moment):
             identity, vector, own = _stored_vector(connection, like)
         else:
-            same = (each for each in encoders if each and fingerprint(each) == like.encoder)
-            identity, vector, own = next(same, None), like.vector, set()
-        if identity is None:
-            return {}, _notes(encoders, "")
-        with self._lock:
-            known = self._current(connection, identity)
-        if known.matrix.shape[1:] != vector.shape:
-            raise SearchError("`like` is damaged: upload the picture again")
-        cosines = np.minimum(known.matrix @ vector, 1)
-        close = np.flatnonzero(cosines >= LEAST_ALIKE)
-        hits = _hits(known, cosines, close[np.argsort(-cosines[close])[:MOST_ALIKE]])
-        others = {place: hit for place, hit in hits.items() if place not in own}
-        bar = min(ALIKE, max((cosine for _, cosine in others.values()), default=0) - NEAR_THE_BEST)
-        alike = {place: hit for place, hit in others.items() if hit[1] >= bar}
-        distant = alike and all(cosine < ALIKE for _, cosine in alike.values())
-        return alike, _notes(encoders, identity) + ([ONLY_DISTANT] if distant else [])
+            same = (e for e in stored_encoders(connection) if fingerprint(e) == like.encoder)
+            identity, vector, own = next(same, ""), like.vector, set()
+            if not identity:
+                return Found(), _notes(connection, "")
+            if _dimensions(connection, identity) != len(vector):
+                raise SearchError("`like` is damaged: upload the picture again")
+
+        def others(least: float, among: Scope, wanted: int) -> Found:
+            among = replace(among, wanted=wanted + len(own))
+            found = self._index.best(connection, identity, Cosine(vector, least), among)
+            hits = {place: hit for place, hit in found.items() if place not in own}
+            kept = Found.best_of(hits, wanted if found.more else MOST_ALIKE, among.floods_only)
+            kept.more = found.more and wanted < MOST_ALIKE
+            return kept
+
+        # The bar is set by the whole archive, so a filter only ever takes results away.
+        best = max((cosine for _, cosine in others(LEAST_ALIKE, EVERYTHING, 1).values()), default=0)
+        bar = max(LEAST_ALIKE, min(ALIKE, best - NEAR_THE_BEST))
+        alike = others(bar, scope, min(scope.wanted or MOST_ALIKE, MOST_ALIKE))
+        distant = alike and best < ALIKE
+        return alike, _notes(connection, identity) + ([ONLY_DISTANT] if distant else [])
 
     def picture(self, pixels: NDArray[np.uint8]) -> Picture:
-        with self._lock:
-            embedder = self._embedder()
+        embedder = self._embedder()
+        with self._embedding:
             return Picture.of_vector(embedder.identity, embedder.embed(pixels))
-
-    def _current(self, connection: Connection, identity: str) -> SpanVectors:
-        if self._vectors is None or self._vectors.stamp != current_stamp(connection, identity):
-            # Let go of the old matrix before the new one is read.
-            self._vectors = None
-            self._matching.cache_clear()
-            self._vectors = SpanVectors.read(connection, identity)
-        return self._vectors
-
-    def _match(self, text: str) -> Hits:
-        if self._vectors is None or not self._vectors.spans:
-            return {}
-        matches = self._matcher().match(text, self._vectors.matrix)
-        return _hits(self._vectors, matches, np.flatnonzero(matches >= HIT))
 
 
 def beyond(phrase: Hits, flood_word: Hits) -> Hits:
@@ -142,6 +188,8 @@ def beyond(phrase: Hits, flood_word: Hits) -> Hits:
 def _once(load: Callable[[], Loaded], consequence: str) -> Callable[[], Loaded]:
     """A failure is not kept, so the next search tries again."""
 
+    lock = threading.Lock()
+
     @lru_cache(1)
     def loaded() -> Loaded:
         try:
@@ -149,13 +197,11 @@ def _once(load: Callable[[], Loaded], consequence: str) -> Callable[[], Loaded]:
         except Exception as error:
             raise MatcherUnavailableError(f"{consequence}: {as_text(str(error))}") from error
 
-    return loaded
+    def locked() -> Loaded:
+        with lock:
+            return loaded()
 
-
-def _hits(known: SpanVectors, matches: NDArray[Any], chosen: NDArray[np.intp]) -> Hits:
-    runs = (known.spans[index] for index in chosen.tolist())
-    scored = zip(runs, matches[chosen].tolist(), strict=True)
-    return {(run.video_id, run.span): (run, match) for run, match in scored}
+    return locked
 
 
 def _stored_vector(
@@ -182,17 +228,23 @@ def _stored_vector(
     return row.encoder, packing.unpack_vectors([row.vector])[0], own
 
 
-def _encoders(connection: Connection) -> dict[str | None, int]:
-    counted = select(videos.c.encoder, func.count()).where(videos.c.shot_count > 0)
-    return {row[0]: row[1] for row in connection.execute(counted.group_by("encoder"))}
+def _dimensions(connection: Connection, identity: str) -> int:
+    analysed = select(videos.c.id).where(videos.c.encoder == identity, videos.c.shot_count > 0)
+    one = select(vectors.c.vector).where(vectors.c.video_id == analysed.limit(1).scalar_subquery())
+    return packing.unpack_vectors([connection.scalar(one.limit(1)) or b""]).size
 
 
-def _notes(encoders: dict[str | None, int], identity: str | None) -> list[str]:
+def _notes(connection: Connection, identity: str) -> list[str]:
+    def count(which: ColumnElement[bool]) -> int:
+        return connection.scalar(select(func.count()).where(which, videos.c.shot_count > 0)) or 0
+
+    # Two ranges of an SQL index, where `!=` would visit every video.
+    others = count(videos.c.encoder < identity) + count(videos.c.encoder > identity)
     causes = {
         "classic scores answer only flood words. Run `floodreel index` without `--classic` "
-        "to search pictures for anything else.": encoders.get(None, 0),
+        "to search pictures for anything else.": count(videos.c.encoder.is_(None)),
         "indexed with another picture encoder. Run `floodreel index` again to bring the archive "
-        "up to date.": sum(n for each, n in encoders.items() if each not in (None, identity)),
+        "up to date.": others,
     }
     return [
         f"{_videos_were(n)} not searched by picture: {cause}" for cause, n in causes.items() if n

@@ -5,6 +5,7 @@ word or two. This calibration replaces it. `benchmarks/queries.py` fits and meas
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +16,7 @@ from detectors.encoder.model import Floats
 from detectors.encoder.texts import TextEncoder
 
 CALIBRATION_FILE = Path(__file__).with_name("calibration.npz")
+TEXTS_KEPT = 256
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,23 @@ class Calibration:
         probabilities: Floats = np.exp(-np.logaddexp(0, -logits))
         return probabilities
 
+    def logit(self, query: Floats, familiar: bool) -> tuple[Floats, float]:
+        """Only the first two rows of `evidence` depend on the picture, and both linearly."""
+        (offset,) = self.weights @ self.evidence(query, familiar, np.zeros_like(query)[None])
+        return self.weights[0] * query + self.weights[1] * self.common_words, float(offset)
+
 
 class TextMatcher:
     def __init__(self, encoder: TextEncoder) -> None:
         self.identity = encoder.identity
-        self._encoder = encoder
         self._calibration = Calibration.read()
+
+        # Paging, filtering and exporting repeat a query's texts.
+        @lru_cache(TEXTS_KEPT)
+        def read(text: str) -> tuple[Floats, bool]:
+            return encoder.encode([" ".join(text.split())])[0], encoder.is_familiar(text)
+
+        self._read = read
 
     @classmethod
     def load(cls, folder: Path | None = None) -> Self:
@@ -65,5 +78,8 @@ class TextMatcher:
 
     def match(self, text: str, vectors: Floats) -> Floats:
         """A probability for each picture vector, whatever the others are. From 0.5 it is a hit."""
-        (query,) = self._encoder.encode([" ".join(text.split())])
-        return self._calibration.probabilities(query, self._encoder.is_familiar(text), vectors)
+        return self._calibration.probabilities(*self._read(text), vectors)
+
+    def logit(self, text: str) -> tuple[Floats, float]:
+        """`match` is the sigmoid of a vector's product with this direction, plus this offset."""
+        return self._calibration.logit(*self._read(text))

@@ -1,0 +1,225 @@
+"""Measures the picture index against exact FAISS: `python -m benchmarks.vectors DATA FOLDER`.
+
+DATA is a labelled folder. FOLDER keeps its vectors and the generated archives for the next run.
+"""
+
+import multiprocessing
+import shutil
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+import faiss
+import numpy as np
+from sqlalchemy import Connection, func, select
+from threadpoolctl import threadpool_limits
+
+from benchmarks.derived_vectors import DerivedVectors, resemblance
+from benchmarks.query_truth import SEARCHED
+from catalog import packing, rows, tables
+from catalog.archive import Archive
+from catalog.search.pictures import PictureSearch, no_embedder
+from catalog.vector_index.asking import Cosine, Floats, Scope
+from catalog.vector_index.key_frames import KeyFrames
+from catalog.vector_index.searching import VectorIndex
+from catalog.vector_index.segment import FOLDER_NAME
+from catalog.vector_index.updating import update_vector_index
+from detectors.encoder import TextEncoder, TextMatcher, prepare
+from detectors.encoder.matching import Calibration
+from detectors.encoder.runtime import unit
+
+SHOTS_A_VIDEO = 500
+FLOOD_SHARE = 0.05
+DEPTH, FAR = 50, 2400
+"""The second is the end of page 100."""
+EVERY = 4
+"""Exact search is timed, and a server's memory is measured, with every fourth text."""
+
+
+def fill(archive: Archive, video: Callable[[int, int], Floats], encoder: str, count: int) -> None:
+    with archive.writing() as connection:
+        stored = connection.scalar(select(func.count()).select_from(tables.videos)) or 0
+        for video_id in range(stored + 1, count + 1):
+            _add_video(connection, video_id, video(video_id, SHOTS_A_VIDEO), encoder)
+        if stored < count and connection.dialect.name == "postgresql":
+            connection.exec_driver_sql("ANALYZE")
+
+
+def _add_video(connection: Connection, video_id: int, vectors: Floats, encoder: str) -> None:
+    video = {"id": video_id, "path": f"/news/{video_id}.mxf".encode(), "state": "indexed"}
+    video |= rows.NO_ANALYSIS | {"revision": 1, "serial": video_id, "encoder": encoder}
+    connection.execute(tables.videos.insert(), video | {"shot_count": len(vectors)})
+    floods = np.random.default_rng(video_id).random(len(vectors)) < FLOOD_SHARE
+    spans = [
+        {"video_id": video_id, "shot": n, "span": n, "start": 4 * n, "end": 4 * n + 4}
+        | {"key_time": 4 * n, "flood": float(flood), "patch_score": 0, "water_share": 0}
+        | {"vector": packing.pack_vector(vector)}
+        for n, (vector, flood) in enumerate(zip(vectors, floods, strict=True))
+    ]
+    for table in (tables.shots, tables.spans, tables.vectors):
+        connection.execute(table.insert(), spans)
+
+
+def text_vectors(kept_in: Path) -> Floats:
+    if not kept_in.exists():
+        np.save(kept_in, TextEncoder(prepare()).encode(SEARCHED))
+    kept: Floats = np.load(kept_in)
+    return kept
+
+
+def _megabytes(name: str) -> float:
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(name)) / 1024
+
+
+def build(folder: Path, url: str, clock: Callable[[], float]) -> dict[str, str]:
+    shutil.rmtree(folder / FOLDER_NAME, ignore_errors=True)
+    with Archive.open(folder, url=url) as archive, threadpool_limits(1):
+        began = clock()
+        update_vector_index(archive)
+        seconds = clock() - began
+    size = sum(path.stat().st_size for path in (folder / FOLDER_NAME).rglob("*"))
+    return {
+        "Building from nothing": f"{seconds:.0f} s",
+        "Peak memory of building": f"{_megabytes('VmHWM'):,.0f} MB",
+        "Index on disk": f"{size / 2**20:,.0f} MB",
+    }
+
+
+def serve(folder: Path, url: str) -> dict[str, str]:
+    search = PictureSearch(TextMatcher.load, no_embedder, folder)
+    with Archive.open(folder, url=url) as archive, archive.reading() as connection:
+        for text in SEARCHED[::EVERY]:
+            search.showing(connection, [text], Scope(wanted=FAR))
+    return {
+        "Peak memory of searching, with the text encoder": f"{_megabytes('VmHWM'):,.0f} MB",
+        "The same, without mapped files": f"{_megabytes('RssAnon'):,.0f} MB",
+    }
+
+
+def apart(function: Callable[..., dict[str, str]], *arguments: Any) -> dict[str, str]:
+    """In a process of its own, whose memory is then that of the function."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+class Comparison:
+    def __init__(
+        self, archive: Archive, encoder: str, count: int, clock: Callable[[], float]
+    ) -> None:
+        self._archive, self._encoder, self._clock = archive, encoder, clock
+        self._index = VectorIndex(archive.folder)
+        with archive.reading() as connection:
+            batches = KeyFrames.of_videos(connection, range(1, count + 1))
+            first = next(batches)
+            self._exact = faiss.IndexFlatIP(first.matrix.shape[1])
+            self._exact.add(first.matrix)
+            runs = [first.runs]
+            for batch in batches:
+                self._exact.add(batch.matrix)
+                runs.append(batch.runs)
+        self._runs = np.hstack(runs)
+        self._step(first.matrix[0], Scope(wanted=DEPTH))
+
+    def _step(self, query: Floats, scope: Scope) -> tuple[set[tuple[int, int]], float]:
+        """From a vector to scored spans: the index, and SQL for their vectors and times."""
+        with self._archive.reading() as connection:
+            began = self._clock()
+            found = self._index.best(connection, self._encoder, Cosine(query, -1), scope)
+            return set(found), 1000 * (self._clock() - began)
+
+    def speed(self, queries: Floats) -> dict[str, str]:
+        """In turns, so that neither finds its data in the processor's cache."""
+        exact, ours = [], []
+        for query in queries:
+            began = self._clock()
+            self._exact.search(query[None], DEPTH)
+            exact.append(1000 * (self._clock() - began))
+            ours.append(self._step(query, Scope(wanted=DEPTH))[1])
+        return {
+            f"Best {DEPTH} by FAISS IndexFlatIP, mean": f"{np.mean(exact):.1f} ms",
+            f"Best {DEPTH} by the index, mean": f"{np.mean(ours):.1f} ms",
+            "Times faster": f"{np.mean(exact) / np.mean(ours):.1f}",
+        }
+
+    def recall(self, queries: Floats, scope: Scope) -> str:
+        allowed = np.ones(len(self._runs), bool)
+        if scope.videos is not None:
+            allowed &= np.isin(self._runs["video_id"], list(scope.videos))
+        if scope.floods_only:
+            allowed &= self._runs["flood"] > 0
+        stored = faiss.rev_swig_ptr(self._exact.get_xb(), len(allowed) * queries.shape[1])
+        exact = queries @ stored.reshape(len(allowed), -1).T
+        recalls, times, wanted = [], [], scope.wanted or 0
+        for query, scores in zip(queries, exact, strict=True):
+            best = np.argpartition(np.where(allowed, -scores, np.inf), wanted)[:wanted]
+            found, milliseconds = self._step(query, scope)
+            truth = self._runs[best][["video_id", "span"]].tolist()
+            recalls.append(len(found.intersection(truth)) / wanted)
+            times.append(milliseconds)
+        return f"{np.mean(recalls):.3f} ({min(recalls):.2f}), {np.percentile(times, 95):.0f} ms"
+
+
+def compare(against: Comparison, texts: Floats, pictures: Floats, videos: int) -> dict[str, str]:
+    calibration = Calibration.read()
+    ranked_by = unit(np.array([calibration.logit(text, False)[0] for text in texts]))
+    first = Scope(wanted=DEPTH)
+    cases = {
+        "Texts, by cosine": (texts, first),
+        "Texts, by match": (ranked_by, first),
+        f"Texts, by match, best {FAR:,}": (ranked_by[::EVERY], Scope(wanted=FAR)),
+        "Texts, in a third of the videos": (ranked_by, replace(first, videos=range(1, videos, 3))),
+        "Texts, in floods": (ranked_by, replace(first, floods_only=True)),
+        "Pictures": (pictures, first),
+    }
+    recalls = {name: against.recall(*case) for name, case in cases.items()}
+    return recalls | against.speed(ranked_by[::EVERY])
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--shots", "sizes", type=int, multiple=True, default=[100_000, 1_000_000])
+@click.option("--postgresql", "url", default="", help="An empty database, for one size.")
+@click.option("--unclustered", is_flag=True, help="Only noise, with the real covariance.")
+@click.option("--cpu", is_flag=True, help="CPU time, which leaves out a database server's.")
+def main(
+    data: Path, folder: Path, sizes: list[int], url: str, unclustered: bool, cpu: bool
+) -> None:
+    """Recall is the mean (and the lowest) over the queries, beside the 95th percentile of time."""
+    if url and len(sizes) > 1:
+        raise click.UsageError("give one --shots with --postgresql")
+    made = DerivedVectors.of(data, folder / "real.npz")
+    texts = text_vectors(folder / f"{len(SEARCHED)}-texts.npy")
+    video = made.unclustered if unclustered else made.video
+    clock = time.process_time if cpu else time.perf_counter
+    # Of videos that no archive holds.
+    pictures = np.vstack([video(10**9 + number, 1) for number in range(100)])
+    columns = {}
+    for size in sizes:
+        home = folder / f"{'unclustered-' * unclustered}{'postgresql-' * bool(url)}{size}"
+        with Archive.open(home, create=True, url=url) as archive, threadpool_limits(1):
+            count = size // SHOTS_A_VIDEO
+            fill(archive, video, made.identity, count)
+            costs = apart(build, home, url, clock) | apart(serve, home, url)
+            against = Comparison(archive, made.identity, count, clock)
+            columns[f"{size:,} shots"] = compare(against, texts, pictures, count) | costs
+            del against
+    sample = np.vstack([video(number, 1) for number in range(len(made.real))])
+    print_table({"Real": resemblance(made.real, texts), "Derived": resemblance(sample, texts)})
+    print_table(columns)
+
+
+def print_table(columns: dict[str, dict[str, str]]) -> None:
+    print("| |", " | ".join(columns), "|\n|---" + "|---" * len(columns) + "|")
+    for name in next(iter(columns.values())):
+        print(f"| {name} |", " | ".join(column[name] for column in columns.values()), "|")
+    print()
+
+
+if __name__ == "__main__":
+    main()

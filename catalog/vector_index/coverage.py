@@ -1,0 +1,88 @@
+"""Which segment answers for which video."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection
+
+from catalog.vector_index.key_frames import KeyFrames
+from catalog.vector_index.roster import Roster
+from catalog.vector_index.segment import SUFFIX, Segment
+
+SPOT_CHECKS = 16
+
+
+class Share(NamedTuple):
+    segment: Segment
+    videos: NDArray[np.bool_]
+    """For each of the segment's videos, whether it answers for it."""
+
+    @property
+    def size(self) -> int:
+        return int(self.segment.counts[self.videos].sum())
+
+
+@dataclass(frozen=True)
+class Coverage:
+    roster: Roster
+    opened: Mapping[Path, Segment | None]
+    """None for a segment that is damaged, or not of this encoder and database."""
+    shares: list[Share]
+    loose: list[int]
+    """The videos that no segment holds in their present state, in rising order."""
+
+    @classmethod
+    def of(
+        cls,
+        connection: Connection,
+        folder: Path | None,
+        roster: Roster,
+        before: Mapping[Path, Segment | None],
+    ) -> Self:
+        """Segments that were opened `before` are neither opened nor checked again."""
+        opened: dict[Path, Segment | None] = {}
+        # An update may replace segments while they are being opened.
+        while (paths := segment_paths(folder)) != list(opened):
+            known = {**before, **opened}
+            opened = {p: known[p] if p in known else _opened(connection, p, roster) for p in paths}
+        covered, shares = np.zeros(len(roster.ids), bool), []
+        for segment in filter(None, opened.values()):
+            videos = roster.marks_of(segment.video_ids) == segment.marks
+            positions = np.searchsorted(roster.ids, segment.video_ids[videos])
+            videos[videos.copy()] = ~covered[positions]
+            covered[positions] = True
+            if videos.any():
+                shares.append(Share(segment, videos))
+        return cls(roster, opened, shares, roster.ids[~covered].tolist())
+
+
+def segment_paths(folder: Path | None) -> list[Path]:
+    """The newest first, as it replaces the others that hold its videos."""
+    try:
+        return sorted(folder.glob(f"*{SUFFIX}"), reverse=True) if folder else []
+    except OSError:
+        return []
+
+
+def _opened(connection: Connection, path: Path, roster: Roster) -> Segment | None:
+    try:
+        segment = Segment(path)
+    except ImportError:
+        raise
+    except Exception:  # NumPy, zipfile and FAISS each have their own for a damaged file.
+        return None
+    if segment.encoder != roster.encoder:
+        return None
+    rows = segment.select(roster.marks_of(segment.video_ids) == segment.marks).rows()
+    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), SPOT_CHECKS), dtype=int)]
+    sample = dict(zip(segment.places(rows), rows.tolist(), strict=True))
+    agrees = all(
+        segment.holds(sample[place], vector)
+        for frames in KeyFrames.at(connection, roster.encoder, list(sample))
+        for place, vector in zip(frames.places, frames.matrix, strict=True)
+    )
+    return segment if agrees else None
