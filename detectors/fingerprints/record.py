@@ -13,7 +13,7 @@ from detectors.frames import Pixels, Scores
 RATE = 5
 """Samples a second."""
 ROWS, COLUMNS = 6, 8
-"""Cells over the central 4:3 of the picture, less its top and bottom eighths."""
+"""Cells over the central 4:3 of the picture, less its top and its foot."""
 CLEAR_ROWS = 5
 """Those that lie above the usual place of a banner."""
 STILL_ROWS, STILL_COLUMNS = 15, 24
@@ -33,10 +33,10 @@ class Fingerprint:
     """A finer picture of the clear rows, if nothing in them moves."""
 
     def pack(self) -> bytes:
-        """Each row's change is rounded to a step of about half its size, and errors carry over."""
+        """Each row's change is rounded to a step of under half its size, and errors carry over."""
         cells = self.cells
         sizes = np.diff(cells, axis=0, prepend=cells[:1]).std(axis=2)
-        powers = np.rint(np.log2(np.maximum(sizes / 2 / FINEST_STEP, 1))).astype(np.int8)
+        powers = np.rint(np.log2(np.maximum(sizes / 2.5 / FINEST_STEP, 1))).astype(np.int8)
         powers[0] = 4
         steps = _steps(powers)
         counts = np.empty(cells.shape, np.int8)

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -25,7 +26,9 @@ from detectors.frames import HEIGHT, WIDTH, Mask, Pixels, Scores, Times
 
 SHRINK = 4
 WINDOW_SHAPE = 4 / 3
-ROW_HEIGHT = 1 / 8
+# Shares of the height: below most logos, and with the last row above most tickers.
+TOP, ROW_HEIGHT = 0.15, 0.11
+TICKER_TOP = 0.88
 # Wide enough that a copy whose samples fall between ours can be interpolated.
 SMOOTHING_SECONDS = 0.15
 REACH = 2
@@ -35,7 +38,7 @@ FEWEST_SAMPLES = 5
 # In grey levels.
 BRIGHTEST_BAR = 40
 LEAST_CONTRAST = 2.0
-FROZEN = 1.5
+FROZEN = 2.0
 
 
 @dataclass(frozen=True)
@@ -47,27 +50,37 @@ class Trace:
     """Weighted sums of cells, for each sample from `first` on."""
     weights: Scores
     picture: Scores
-    stir: float
-    """How much the liveliest spot of `picture` varies."""
+    """One frame's clear rows, in finer cells."""
+    frozen: bool
+
+
+class _Grid(NamedTuple):
+    """Matrices that take pictures to cells, and the lines of a shrunk frame that two zones hold."""
+
+    down: Scores
+    across: Scores
+    still_down: Scores
+    still_across: Scores
+    clear_lines: slice
+    banner_lines: slice
 
 
 def trace_passage(frames: Pixels, times: Times, clear: Mask, shape: float) -> Trace:
-    """`shape` is width over height, as a viewer sees it. Frames that are not `clear` are left out."""
+    """`shape` is width over height, as a viewer sees it. Only `clear` frames count."""
+    counted = np.flatnonzero(clear if clear.any() else ~clear)
     grey = cv2.cvtColor(frames.reshape(-1, WIDTH, 3), cv2.COLOR_RGB2GRAY)
-    bar = _letterbox(grey.reshape(-1, HEIGHT, WIDTH)[len(frames) // 2])
+    middle = np.asarray(grey.reshape(-1, HEIGHT, WIDTH)[counted[len(counted) // 2]], np.uint8)
+    grid = _grid(_letterbox(middle), shape)
     # Halving twice is several times as fast as quartering.
     for _ in range(2):
         grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    small = grey.reshape(len(frames), -1).astype(np.float32)
+    small = grey.reshape(len(frames), HEIGHT // SHRINK, -1).astype(np.float32)
     first, weights = _time_weights(times)
     weights *= clear
-    size = (-1, HEIGHT // SHRINK, WIDTH // SHRINK)
-    down, across, still_down, still_across = _cell_weights(bar, shape)
-    sums = down @ (weights @ small).reshape(size) @ across
-    shown = small[clear if clear.any() else ~clear][::4]
-    pictures = still_down @ shown.reshape(size) @ still_across
-    stir = float(pictures.std(axis=0).max())
-    return Trace(first, sums, weights.sum(axis=1), pictures.mean(axis=0), stir)
+    sums = np.tensordot(weights, small, 1)
+    picture = grid.still_down @ middle @ grid.still_across
+    frozen = _is_frozen(small[counted[:: 1 + len(counted) // 10]], grid)
+    return Trace(first, grid.down @ sums @ grid.across, weights.sum(axis=1), picture, frozen)
 
 
 def join_traces(traces: Sequence[Trace]) -> bytes:
@@ -94,12 +107,16 @@ def _letterbox(grey: Pixels) -> int:
     if middle[1].mean() > BRIGHTEST_BAR:
         return 0
     above = np.abs(middle - middle[1].mean())
-    lit = (above > 4).mean(axis=1) > 0.3
-    for rows, lit_rows in ((above, lit), (above[::-1], lit[::-1])):
-        bar = int(lit_rows.argmax())
-        if 3 <= bar <= min(HEIGHT // 4, lit.argmax()) and (rows[bar + 1] > 8).mean() > 0.4:
-            # The row in which the edge lies belongs to the side that it resembles.
-            return bar + int(rows[bar].mean() < rows[bar + 1].mean() / 2)
+    # Bars within bars are seldom the same black, and a dark picture is little brighter than either.
+    for faintest in (20, 4):
+        lit = (above > faintest).mean(axis=1) > 0.3
+        for rows, lit_rows in ((above, lit), (above[::-1], lit[::-1])):
+            bar = int(lit_rows.argmax())
+            if not 3 <= bar <= min(HEIGHT // 4, lit.argmax()):
+                continue
+            if (rows[bar + 1] - rows[bar - 2] > faintest + 4).mean() > 0.4:
+                # The row in which the edge lies belongs to the side that it resembles.
+                return bar + int(rows[bar].mean() < rows[bar + 1].mean() / 2)
     return 0
 
 
@@ -114,16 +131,19 @@ def _time_weights(times: Times) -> tuple[int, Scores]:
 
 
 @lru_cache(maxsize=64)
-def _cell_weights(bar: int, shape: float) -> tuple[Scores, Scores, Scores, Scores]:
+def _grid(bar: int, shape: float) -> _Grid:
     height = 1 - 2 * bar / HEIGHT
-    top, row = bar / HEIGHT + ROW_HEIGHT * height, ROW_HEIGHT * height
+    top, row = bar / HEIGHT + TOP * height, ROW_HEIGHT * height
     width = WINDOW_SHAPE * height / shape
-    lines, columns = HEIGHT // SHRINK, WIDTH // SHRINK
-    return (
+    left, lines = (1 - width) / 2, HEIGHT // SHRINK
+    below = int((top + CLEAR_ROWS * row) * lines)
+    return _Grid(
         _shares(top, ROWS * row, ROWS, lines),
-        _shares((1 - width) / 2, width, COLUMNS, columns).T,
-        _shares(top, CLEAR_ROWS * row, STILL_ROWS, lines),
-        _shares((1 - width) / 2, width, STILL_COLUMNS, columns).T,
+        _shares(left, width, COLUMNS, WIDTH // SHRINK).T,
+        _shares(top, CLEAR_ROWS * row, STILL_ROWS, HEIGHT),
+        _shares(left, width, STILL_COLUMNS, WIDTH).T,
+        slice(math.ceil(top * lines), below),
+        slice(below, int((bar / HEIGHT + TICKER_TOP * height) * lines)),
     )
 
 
@@ -139,8 +159,16 @@ def _is_blank(picture: Scores) -> bool:
     return bool(picture[: STILL_ROWS * 3 // 4, 4:-4].std(axis=0).mean() < LEAST_CONTRAST)
 
 
+def _is_frozen(small: Scores, grid: _Grid) -> bool:
+    if small[:, grid.clear_lines].std(axis=0).max() > FROZEN:
+        return False
+    # Lower down, a banner may come and go, but water would move all the time.
+    steps = np.abs(np.diff(small[:, grid.banner_lines], axis=0)).max(axis=(1, 2))
+    return bool((steps > 2 * FROZEN).sum() <= len(steps) / 2)
+
+
 def _still(traces: Sequence[Trace]) -> Pixels | None:
-    if max(trace.stir for trace in traces) > FROZEN:
+    if not all(trace.frozen for trace in traces):
         return None
     pictures = np.stack([trace.picture for trace in traces])
     frozen = pictures.std(axis=0).max() <= FROZEN

@@ -1,0 +1,223 @@
+"""How often a clip's footage was aired, when first, and where its best copy is."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NamedTuple, Protocol
+
+from sqlalchemy import (
+    BigInteger,
+    Connection,
+    Double,
+    Integer,
+    Row,
+    Select,
+    Subquery,
+    and_,
+    case,
+    column,
+    func,
+    select,
+    values,
+)
+
+from catalog.airings.tables import airings
+from catalog.description.dates import Period
+from catalog.description.tables import descriptions
+from catalog.review.ranges import VideoRange, overlapping
+from catalog.tables import spans, videos
+from catalog.videos import Video
+
+CLIPS_AT_ONCE = 500
+# The database cannot see which files are online, so this many of the best are looked for.
+BEST_LOOKED_FOR = 8
+# Shares of the clip's part that an airing must show to count, and to count as complete.
+SHARED, COMPLETE = 0.25, 0.8
+# Less of a clip than this, and only a part of it is said to be aired again.
+MOSTLY = 0.5
+
+
+class RankedClip(VideoRange, Protocol):
+    @property
+    def span(self) -> int: ...
+
+
+class Part(NamedTuple):
+    """A stretch of a footage, on the footage's own clock."""
+
+    footage: int
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Airing:
+    """A whole shot."""
+
+    video: Video
+    start: float
+    end: float
+    broadcast: Period | None
+    span: int
+    """Its first, for a thumbnail."""
+
+    def holds(self, clip: VideoRange) -> bool:
+        return self.video.id == clip.video.id and self.start < clip.end and self.end > clip.start
+
+
+@dataclass(frozen=True)
+class Aired:
+    times: int
+    """The clip's own airing included."""
+    first: Airing | None
+    """The earliest by broadcast date. None when no airing has one."""
+    surely_first: bool
+    """False when another airing has no date, or one too vague to rule it out."""
+    best: Airing
+    partly: bool
+    """The rest of the clip is other footage."""
+    start: float
+    """Of the part of the clip that all this is about, as is `end`."""
+    end: float
+
+
+def aired(connection: Connection, clips: Sequence[RankedClip]) -> list[Aired | None]:
+    """For each clip, in two queries a page. It tells of the shot on the clip's card, if it can."""
+    found: list[Aired | None] = []
+    for first in range(0, len(clips), CLIPS_AT_ONCE):
+        some = clips[first : first + CLIPS_AT_ONCE]
+        shots = _leading_shots(connection, some)
+        parts = {place: _part(shot, some[place]) for place, shot in shots.items()}
+        notable = _notable(connection, parts)
+        found += (_summary(clip, shots.get(at), notable[at]) for at, clip in enumerate(some))
+    return found
+
+
+def part_at(connection: Connection, clip: VideoRange) -> Part | None:
+    """What a range shows of the re-aired shot at its middle."""
+    middle = (clip.start + clip.end) / 2
+    own = select(airings).where(
+        airings.c.video_id == clip.video.id, airings.c.start <= middle, airings.c.end > middle
+    )
+    shot = connection.execute(own).first()
+    return _part(shot, clip) if shot else None
+
+
+def summary_of(connection: Connection, clip: VideoRange) -> Aired | None:
+    part = part_at(connection, clip)
+    return _summary(clip, clip, _notable(connection, {0: part})[0]) if part else None
+
+
+def list_airings(connection: Connection, part: Part, offset: int, limit: int) -> list[Airing]:
+    """By broadcast date, with the undated last."""
+    ranked = _ranked({0: part}).subquery()
+    page = _in_full(ranked).where(ranked.c.by_date.between(offset + 1, offset + limit))
+    rows = connection.execute(page.order_by(ranked.c.by_date))
+    return [_airing(row) for row in rows]
+
+
+def _leading_shots(connection: Connection, clips: Sequence[RankedClip]) -> dict[int, Row[Any]]:
+    """By the clip's place: the shot of its best span if that was re-aired, or else its longest."""
+    rows = [(at, c.video.id, c.span, c.start, c.end) for at, c in enumerate(clips)]
+    numbers = (column(name, Integer) for name in ("place", "video_id", "span"))
+    times = (column(name, Double) for name in ("start", "end"))
+    listed = values(*numbers, *times).data(rows).cte("listed")
+    clip = listed.c
+    within = (airings.c.video_id == clip.video_id) & overlapping(airings.c, clip.start, clip.end)
+    best = (spans.c.video_id == clip.video_id) & (spans.c.span == clip.span)
+    shots = (
+        select(clip.place, airings)
+        .select_from(listed.join(airings, within).join(spans, best))
+        .order_by(spans.c.shot == airings.c.shot, airings.c.end - airings.c.start, airings.c.shot)
+    )
+    return {row.place: row for row in connection.execute(shots)}
+
+
+def _part(shot: Row[Any], clip: VideoRange) -> Part:
+    start, end = max(shot.start, clip.start), min(shot.end, clip.end)
+    return Part(shot.footage, start - shot.origin, end - shot.origin)
+
+
+def _ranked(parts: dict[int, Part]) -> Select[Any]:
+    """The airings of each part, with their places by date and by quality."""
+    columns = (column("place", Integer), column("footage", BigInteger))
+    times = (column(name, Double) for name in ("start", "end"))
+    listed = values(*columns, *times).data([(at, *part) for at, part in parts.items()]).cte("parts")
+    part, shot, video = listed.c, airings.c, videos.c
+    start, end = shot.start - shot.origin, shot.end - shot.origin
+    shown = case((end < part.end, end), else_=part.end) - case(
+        (start > part.start, start), else_=part.start
+    )
+    share = shown / (part.end - part.start)
+    days = descriptions.c["broadcast_first", "broadcast_last"]
+    by_date = (days[0].is_(None), days[1], days[0])
+    by_quality = (
+        share < COMPLETE,
+        video.error.is_not(None),
+        (video.width * video.height).desc(),
+        (shot.end - shot.start).desc(),
+        *by_date,
+    )
+    orders = {"by_date": by_date, "by_quality": by_quality}
+    return (
+        select(part.place, shot.video_id, shot.shot, shot.start, shot.end, *days)
+        .add_columns(
+            func.count().over(partition_by=part.place).label("times"),
+            func.row_number()
+            .over(part.place, (days[0].nulls_first(), days[1].nulls_first()))
+            .label("by_doubt"),
+            *(
+                func.row_number().over(part.place, (*order, video.path, shot.shot)).label(name)
+                for name, order in orders.items()
+            ),
+        )
+        .select_from(listed)
+        .join(airings, and_(shot.footage == part.footage, share >= SHARED))
+        .join(videos, video.id == shot.video_id)
+        .outerjoin(descriptions, descriptions.c.video_id == shot.video_id)
+    )
+
+
+def _in_full(ranked: Subquery) -> Select[Any]:
+    own = (spans.c.video_id == ranked.c.video_id) & (spans.c.shot == ranked.c.shot)
+    span = select(func.min(spans.c.span)).where(own).scalar_subquery().label("span")
+    return select(videos, ranked, span).join(ranked, ranked.c.video_id == videos.c.id)
+
+
+def _notable(connection: Connection, parts: dict[int, Part]) -> dict[int, list[Row[Any]]]:
+    """For each part: its best airings, its earliest, and the two that might be earlier still."""
+    found = defaultdict(list)
+    if parts:
+        ranked = _ranked(parts).subquery()
+        each = ranked.c
+        rows = (
+            _in_full(ranked)
+            .where(
+                (each.by_date == 1) | (each.by_doubt <= 2) | (each.by_quality <= BEST_LOOKED_FOR)
+            )
+            .order_by(each.by_quality)
+        )
+        for row in connection.execute(rows):
+            found[row.place].append(row)
+    return found
+
+
+def _summary(clip: VideoRange, shot: Any, rows: list[Row[Any]]) -> Aired | None:
+    if len(rows) < 2:
+        return None
+    first = next(row for row in rows if row.by_date == 1)
+    rivals = [row.broadcast_first or "" for row in rows if row is not first]
+    surely = first.broadcast_last is not None and min(rivals) >= first.broadcast_last
+    copies = [_airing(row) for row in rows]
+    best = next((copy for copy in copies if copy.video.state != "offline"), copies[0])
+    start, end = max(shot.start, clip.start), min(shot.end, clip.end)
+    partly = end - start < MOSTLY * (clip.end - clip.start)
+    earliest = _airing(first) if first.broadcast_first else None
+    return Aired(first.times, earliest, surely, best, partly, start, end)
+
+
+def _airing(row: Row[Any]) -> Airing:
+    days = (row.broadcast_first, row.broadcast_last)
+    period = Period(*map(date.fromisoformat, days)) if row.broadcast_first else None
+    return Airing(Video.of_row(row), row.start, row.end, period, row.span)

@@ -1,0 +1,187 @@
+"""Decides whether two shots show the same moments.
+
+A studio or a river looks alike on any day, so looks only rule out. The proof is that the cells
+change alike at one offset in time.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from detectors.fingerprints.record import CLEAR_ROWS, RATE, STILL_COLUMNS, Fingerprint
+from detectors.frames import Pixels, Scores
+
+FEWEST_SHARED = 4
+"""Samples. Copies must also share half of the shorter."""
+# In grey levels.
+CODING_NOISE = 0.3
+STRONG_CHANGE = 1.5
+STILL_TOLERANCE = 6.0
+# Correlations.
+SAME_SCENE = 0.8
+SAME_LOOK = 0.95
+SAME_PLACE = 0.98
+SAME_JOLTS = 0.3
+SAME_DRIFT = 0.42
+CONTRADICTING = 0.15
+CERTAINTY = 1.4
+"""Fisher's z of the jolts, times the root of their number."""
+LOOK_WEIGHT = 5.0
+LARGEST_SLIP = 0.35
+"""How far a steady move may be from the other's, as a share of the way that it goes."""
+# What smoothing cuts from each end of a shot.
+MARGIN = 0.15
+
+
+class Overlap(NamedTuple):
+    """The first shot from `start` to `end` is the second, `shift` seconds later in its video."""
+
+    start: float
+    end: float
+    shift: float
+
+
+@dataclass(frozen=True)
+class Clues:
+    packed: bytes
+    fingerprint: Fingerprint
+    features: Scores
+    """For each step, a vector whose product with another shot's says how well they agree."""
+
+    @classmethod
+    def of(cls, packed: bytes) -> Self:
+        fingerprint = Fingerprint.unpack(packed)
+        steps, looks = changes(fingerprint.cells), _looks(fingerprint.cells[1:])
+        flat = steps.reshape(len(steps), -1) / steps[0].size ** 0.5
+        return cls(packed, fingerprint, np.hstack([flat, LOOK_WEIGHT**0.5 * looks]))
+
+
+def changes(cells: Scores) -> Scores:
+    """From sample to sample. Each row counts alike, so that no banner outweighs the scene."""
+    steps = cells[1:] - cells[:-1]
+    steps = np.arcsinh(steps - steps.mean(axis=2, keepdims=True))
+    return np.asarray(steps / np.sqrt((steps**2).mean(axis=2, keepdims=True) + CODING_NOISE**2))
+
+
+def overlap(one: Clues, other: Clues) -> Overlap | None:
+    """Gives the same answer whichever shot comes first."""
+    if one.packed > other.packed:
+        found = overlap(other, one)
+        return found and Overlap(found.start + found.shift, found.end + found.shift, -found.shift)
+    a, b = one.fingerprint, other.fingerprint
+    if a.still is not None or b.still is not None:
+        # A frozen picture changes only with its encoder, which proves nothing.
+        if a.still is None or b.still is None or not _same_still(a.still, b.still):
+            return None
+        first, count, offset = 0, min(len(a.cells), len(b.cells)), 0.0
+    else:
+        fewest = max(FEWEST_SHARED, min(len(one.features), len(other.features)) // 2)
+        offset = _best_offset(one.features, other.features, fewest)
+        first, ours, theirs = _shared(a.cells, b.cells, offset)
+        count = len(ours)
+        if count < fewest or not _same_moments(ours, theirs):
+            return None
+    start = (a.first + first) / RATE
+    end = start + (count - 1) / RATE
+    return Overlap(start - MARGIN, end + MARGIN, round((b.first - a.first + offset) / RATE, 3))
+
+
+def _looks(cells: Scores) -> Scores:
+    flat = cells[:, :CLEAR_ROWS].reshape(len(cells), -1)
+    flat = flat - flat.mean(axis=1, keepdims=True)
+    return np.asarray(flat / np.sqrt((flat**2).sum(axis=1, keepdims=True) + 1))
+
+
+def _best_offset(ours: Scores, theirs: Scores, fewest: int) -> float:
+    """Our sample n is their n + offset. It falls between samples, unless the cuts are in step."""
+    size = len(ours) + len(theirs)
+    offsets = np.arange(fewest - len(ours), len(theirs) - fewest + 1)
+    if len(ours) * len(theirs) < 1 << 16:
+        lags = np.arange(len(theirs)) - np.arange(len(ours))[:, None]
+        sums = np.bincount((lags % size).ravel(), (ours @ theirs.T).ravel(), size)
+    else:
+        size = 1 << size.bit_length()
+        spectra = np.fft.rfft(ours, size, axis=0).conj() * np.fft.rfft(theirs, size, axis=0)
+        sums = np.fft.irfft(spectra.sum(axis=1), size)
+    means = sums[offsets] / (np.minimum(len(ours), len(theirs) - offsets) + np.minimum(offsets, 0))
+    best = int(means.argmax())
+    if not 0 < best < len(means) - 1:
+        return float(offsets[best])
+    before, peak, after = means[best - 1 : best + 2]
+    return float(offsets[best] + (after - before) / (4 * peak - 2 * (before + after) + 1e-9))
+
+
+def _shared(ours: Scores, theirs: Scores, offset: float) -> tuple[int, Scores, Scores]:
+    """The longest stretch that looks alike, with its first sample. A missed cut ends it."""
+    first = max(0, int(np.ceil(-offset)))
+    ours = ours[first : int(len(theirs) - 1 - offset) + 1]
+    at = np.arange(first, first + len(ours)) + offset
+    before = np.minimum(at.astype(int), len(theirs) - 2)
+    share = (at - before).astype(np.float32)[:, None, None]
+    theirs = theirs[before] * (1 - share) + theirs[before + 1] * share
+    alike = (_looks(ours) * _looks(theirs)).sum(axis=1) > SAME_SCENE
+    breaks = np.concatenate([[-1], np.flatnonzero(~alike), [len(alike)]])
+    longest = int(np.diff(breaks).argmax())
+    run = slice(breaks[longest] + 1, breaks[longest + 1])
+    return first + int(run.start), ours[run], theirs[run]
+
+
+def _same_moments(ours: Scores, theirs: Scores) -> bool:
+    look = (_looks(ours) * _looks(theirs)).sum(axis=1).mean()
+    if look < SAME_LOOK or _contradict(ours, theirs):
+        return False
+    a, b = changes(ours), changes(theirs)
+    jolts = _correlation(a - a.mean(axis=0), b - b.mean(axis=0))
+    if jolts >= max(SAME_JOLTS, np.tanh(CERTAINTY / len(a) ** 0.5)):
+        return True
+    # A steady pan changes alike all along, so it must also be at the same place.
+    drifts_alike = look >= SAME_PLACE and _correlation(a, b) >= SAME_DRIFT
+    return drifts_alike and abs(_slip(ours, theirs)) <= LARGEST_SLIP * len(ours)
+
+
+def _correlation(a: Scores, b: Scores) -> float:
+    """A row that a banner hides in one of them counts for neither."""
+    sizes = np.sqrt((a**2).sum(axis=(0, 2)) * (b**2).sum(axis=(0, 2))).sum()
+    # The constant keeps the faintest flicker from proving anything.
+    return float((a * b).sum() / (sizes + 0.01 * a.size))
+
+
+def _contradict(ours: Scores, theirs: Scores) -> bool:
+    """Whether what really moves differs, while a looped wall or an encoder's pulse agrees."""
+    a, b = (cells[1:] - cells[:-1] for cells in (ours, theirs))
+    a, b = a[:, :CLEAR_ROWS], b[:, :CLEAR_ROWS]
+    a_power, b_power, shared = (a**2).mean(axis=0), (b**2).mean(axis=0), (a * b).mean(axis=0)
+    sizes = np.sqrt(a_power * b_power)
+    lively = np.minimum(a_power, b_power) > STRONG_CHANGE**2
+    if (lively & (shared < CONTRADICTING * sizes)).sum() >= 2:
+        return True
+    moving = sizes > CODING_NOISE**2
+    return bool(shared[moving].sum() < SAME_JOLTS * sizes[moving].sum())
+
+
+def _slip(ours: Scores, theirs: Scores) -> float:
+    """By how many samples the look is ahead, once the levels are made equal."""
+    ours, theirs = ours[:, :CLEAR_ROWS], theirs[:, :CLEAR_ROWS]
+    middle = (ours[1:] + ours[:-1]) / 2
+    # The other's steps, as our own noise is also in what is to be explained.
+    levels, steps = (theirs[1:] + theirs[:-1]) / 2, np.diff(theirs, axis=0)
+    return float(_fit(middle, levels, steps)[0][-1])
+
+
+def _fit(target: Scores, levels: Scores, *more: Scores) -> tuple[Scores, Scores]:
+    """Explains `target` by a curve over `levels`, and by `more`. Gives weights, and the rest."""
+    level = levels.ravel() / 128 - 1
+    terms = np.stack([np.ones_like(level), level, level**2, *(m.ravel() for m in more)], axis=1)
+    weights = np.linalg.lstsq(terms, target.ravel())[0]
+    return weights, target - (terms @ weights).reshape(target.shape)
+
+
+def _same_still(ours: Pixels, theirs: Pixels) -> bool:
+    """With no change to go by, every cell must agree, but for the corners where logos are."""
+    kept = np.ones(ours.shape, bool)
+    kept[:2, : STILL_COLUMNS // 4] = kept[:2, -STILL_COLUMNS // 4 :] = False
+    kept[:, [0, -1]] = False
+    a, b = ours[kept].astype(np.float32), theirs[kept].astype(np.float32)
+    rest = _fit(a, b)[1]
+    return bool(np.abs(rest).max() <= STILL_TOLERANCE + a.std() / 8 and rest.std() < a.std() / 8)
