@@ -37,25 +37,25 @@ class Coverage:
 
     @classmethod
     def of(
-        cls,
-        connection: Connection,
-        folder: Path | None,
-        roster: Roster,
-        before: Mapping[Path, Segment | None],
+        cls, connection: Connection, folder: Path | None, roster: Roster, before: Self | None = None
     ) -> Self:
-        """Segments that were opened `before` are neither opened nor checked again."""
+        """What was opened and checked `before` is taken over."""
+        known = dict(before.opened) if before else {}
+        checked = {share.segment: share.videos for share in before.shares} if before else {}
         opened: dict[Path, Segment | None] = {}
         # An update may replace segments while they are being opened.
         while (paths := segment_paths(folder)) != list(opened):
-            known = {**before, **opened}
-            opened = {p: known[p] if p in known else _opened(connection, p, roster) for p in paths}
+            opened = {p: known[p] if p in known else _opened(p, roster.encoder) for p in paths}
+            known |= opened
         covered, shares = np.zeros(len(roster.ids), bool), []
-        for segment in filter(None, opened.values()):
+        for segment in filter(None, list(opened.values())):
             videos = roster.marks_of(segment.video_ids) == segment.marks
-            positions = np.searchsorted(roster.ids, segment.video_ids[videos])
-            videos[videos.copy()] = ~covered[positions]
-            covered[positions] = True
-            if videos.any():
+            positions = np.searchsorted(roster.ids, segment.video_ids)
+            videos[videos.copy()] = ~covered[positions[videos]]
+            if not _agrees(connection, segment, videos & ~checked.get(segment, np.False_)):
+                opened[segment.folder] = None
+            elif videos.any():
+                covered[positions[videos]] = True
                 shares.append(Share(segment, videos))
         return cls(roster, opened, shares, roster.ids[~covered].tolist())
 
@@ -68,21 +68,25 @@ def segment_paths(folder: Path | None) -> list[Path]:
         return []
 
 
-def _opened(connection: Connection, path: Path, roster: Roster) -> Segment | None:
+def _opened(path: Path, encoder: str) -> Segment | None:
     try:
         segment = Segment(path)
     except ImportError:
         raise
     except Exception:  # NumPy, zipfile and FAISS each have their own for a damaged file.
         return None
-    if segment.encoder != roster.encoder:
-        return None
-    rows = segment.select(roster.marks_of(segment.video_ids) == segment.marks).rows()
+    return segment if segment.encoder == encoder else None
+
+
+def _agrees(connection: Connection, segment: Segment, videos: NDArray[np.bool_]) -> bool:
+    """Whether some rows of these videos are what SQL has."""
+    if not videos.any():
+        return True
+    rows = segment.select(videos).rows()
     rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), SPOT_CHECKS), dtype=int)]
     sample = dict(zip(segment.places(rows), rows.tolist(), strict=True))
-    agrees = all(
+    return all(
         segment.holds(sample[place], vector)
-        for frames in KeyFrames.at(connection, roster.encoder, list(sample))
+        for frames in KeyFrames.at(connection, segment.encoder, list(sample))
         for place, vector in zip(frames.places, frames.matrix, strict=True)
     )
-    return segment if agrees else None

@@ -1,17 +1,25 @@
 """Spans and their vectors, as SQL has them."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ARRAY, Connection, Integer, Row, Select, cast, func, select, true
+from sqlalchemy import (
+    Connection,
+    Row,
+    Select,
+    bindparam,
+    select,
+    true,
+)
 
 from catalog import packing
 from catalog.clips import POSSIBLE, Run
 from catalog.tables import spans, vectors, videos
+from catalog.value_lists import as_pairs, paired
 from catalog.vector_index.asking import Floats, Hits, Measure, Place, Scope
 
 VIDEOS_AT_ONCE = 8
@@ -41,8 +49,8 @@ class KeyFrames:
     def at(cls, connection: Connection, encoder: str, places: Sequence[Place]) -> Iterator[Self]:
         """Those of the places that exist and have a vector of that encoder."""
         for first in range(0, len(places), PLACES_AT_ONCE):
-            found = _at(connection.dialect.name, encoder, places[first : first + PLACES_AT_ONCE])
-            if rows := connection.execute(found).all():
+            asked = {"places": as_pairs(places[first : first + PLACES_AT_ONCE]), "encoder": encoder}
+            if rows := connection.execute(_at(connection.dialect.name), asked).all():
                 yield cls._of_rows(rows)
 
     @classmethod
@@ -73,17 +81,15 @@ class KeyFrames:
         return {run[:2]: (Run._make(run), score) for run, score in scored}
 
 
-def _at(dialect: str, encoder: str, places: Sequence[Place]) -> Select[*tuple[Any, ...]]:
+@cache
+def _at(dialect: str) -> Select[*tuple[Any, ...]]:
     """Looks each place up by its key. Given `IN`, either database may read whole tables."""
     found = _WITH_VECTORS.join(videos, videos.c.id == spans.c.video_id)
+    # As an expression, it cannot lead the planner to start from all videos of the encoder.
+    found = found.where(videos.c.encoder + "" == bindparam("encoder"))
+    places, video_id, span = paired("places")
+    found = found.where(spans.c.video_id == video_id, spans.c.span == span)
     if dialect == "sqlite":
-        keys = json.dumps([video_id << 32 | span for video_id, span in places])
-        key = func.json_each(keys).table_valued("value").c.value
-        there = spans.c.video_id == key.op(">>")(32), spans.c.span == key.op("&")(2**32 - 1)
-        # As an expression, it cannot lead the planner to start from all videos of the encoder.
-        return found.where(*there, videos.c.encoder + "" == encoder)
-    lists = (cast(list(numbers), ARRAY(Integer)) for numbers in zip(*places, strict=True))
-    place = func.unnest(*lists).table_valued("video_id", "span").render_derived()
-    there = spans.c.video_id == place.c.video_id, spans.c.span == place.c.span
-    one = found.where(*there, videos.c.encoder == encoder).correlate(place).limit(1).lateral()
-    return select(one).select_from(place.join(one, true()))
+        return found
+    one = found.correlate(places).limit(1).lateral()
+    return select(one).select_from(places.join(one, true()))

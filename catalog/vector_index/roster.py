@@ -7,12 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from catalog.tables import removals, videos
 
 # The serial alone would not do: another database, or a restored one, gives out the same numbers.
 _STATES = select(*videos.c["id", "serial", "encoder", "content", "shot_count", "detectors"])
+_CHANGED = _STATES.where(videos.c.serial >= bindparam("serial"))
+_REMOVED = select(*removals.c["video", "serial"]).where(removals.c.serial >= bindparam("serial"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +68,8 @@ def _mark(state: Sequence[Any]) -> int:
 
 def _events_from(connection: Connection, serial: int) -> set[tuple[Any, ...]]:
     """The states of videos, and a pair of id and serial for each removal."""
-    changed = _STATES.where(videos.c.serial >= serial)
-    removed = select(*removals.c["video", "serial"]).where(removals.c.serial >= serial)
-    return {tuple(row) for found in (changed, removed) for row in connection.execute(found)}
+    found = (connection.execute(each, {"serial": serial}) for each in (_CHANGED, _REMOVED))
+    return {tuple(row) for rows in found for row in rows}
 
 
 def stored_encoders(connection: Connection) -> Iterator[str]:

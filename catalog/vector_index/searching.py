@@ -55,7 +55,7 @@ class VectorIndex:
                 self._rosters.append(roster)
             paths = segment_paths(self._folder)
             if known is None or known.roster is not roster or list(known.opened) != paths:
-                before = known.opened if known and known.roster.encoder == encoder else {}
+                before = known if known and known.roster.encoder == encoder else None
                 known = Coverage.of(connection, self._folder, roster, before)
                 self._loose = self._loose.caught_up(connection, known)
                 self._coverage = known

@@ -90,7 +90,7 @@ def _step(archive: Archive, folder: Path, carry_on: Callable[[], None]) -> bool:
     """Deletes what is of no use, and replaces or adds one segment. False if none was due."""
     with archive.reading() as connection:
         rosters = [Roster.read(connection, encoder) for encoder in stored_encoders(connection)]
-        coverages = [Coverage.of(connection, folder, roster, {}) for roster in rosters]
+        coverages = [Coverage.of(connection, folder, roster) for roster in rosters]
         in_use = {share.segment.folder for each in coverages for share in each.shares}
         _delete(set(folder.iterdir()) - in_use - {folder / LOCK_FILE})
         for coverage in coverages:

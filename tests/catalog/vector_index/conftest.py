@@ -1,0 +1,9 @@
+import pytest
+
+from catalog.vector_index import updating
+
+
+@pytest.fixture(autouse=True)
+def small_segments(monkeypatch):
+    monkeypatch.setattr(updating, "SMALLEST", 100)
+    monkeypatch.setattr(updating, "LARGEST", 500)
