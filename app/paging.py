@@ -56,6 +56,13 @@ class Page:
         return f"{path}?{query}" if query else path
 
 
+def counts_all() -> bool:
+    """Reads a search's `count`."""
+    if request.args.get("count", "all") != "all":
+        abort(400, "`count` must be all, or left out")
+    return "count" in request.args
+
+
 def _counted(name: str, default: int, most: int) -> int:
     number = request.args.get(name, 0, type=int) if name in request.args else default
     if not 1 <= number <= most:

@@ -6,11 +6,12 @@ from flask import Blueprint, Response, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 
 from app.errors import explain
-from app.paging import Page
+from app.paging import Page, counts_all
 from app.services import services
 from catalog.description.statements import known_names
 from catalog.description.words import tidy
 from catalog.search import Clip, Results, SearchError, SearchRequest
+from catalog.search.engine import COUNTED
 from catalog.search.errors import FilterError
 from catalog.search.filters import FILTERS, SORTS
 from catalog.search.query import READINGS
@@ -44,6 +45,7 @@ def clip_url(clip: Clip, results: Results) -> str:
     """Names a time range, so the link outlives indexing the video again."""
     place = {"video_id": clip.video.id, "start": clip.start, "end": clip.end}
     among = {"rank": clip.rank, "of": results.total, "topic": results.request.topic}
+    among |= {} if results.total_exact else {"more": 1}
     return url_for("player.page", **place, **results.request.params, **among)  # type: ignore[arg-type]
 
 
@@ -68,7 +70,9 @@ def page() -> ResponseReturnValue:
         # The filter form sends its empty fields too, and words about rights become a filter.
         return redirect(search_url(wanted.params))
     paging = Page.requested(PAGE_SIZE)
-    results = services().search.find(wanted, paging.offset, paging.size, explain=True)
+    results = services().search.find(
+        wanted, paging.offset, paging.size, explain=True, count_all=counts_all()
+    )
     if results.total and not results.clips:
         return redirect(paging.url(paging.last(results.total)))
     with services().archive.reading() as connection:
@@ -79,6 +83,7 @@ def page() -> ResponseReturnValue:
         paging=paging,
         holdings=None if results.total else _holdings(),
         names=names,
+        COUNTED=COUNTED,
         FILTERS=FILTERS,
         SORTS=SORTS,
         READINGS=READINGS,

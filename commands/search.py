@@ -49,7 +49,10 @@ def _options() -> list[click.Option]:
     sort = click.Option(
         ["--sort"], type=click.Choice(list(SORTS)), default="rank", show_default=True
     )
-    return [*filters, sort, *export_options()]
+    airings = click.Option(
+        ["--all-airings"], is_flag=True, help="List footage once for each time that it was aired."
+    )
+    return [*filters, sort, airings, *export_options()]
 
 
 class MinusWords(LateOptions):
@@ -76,6 +79,7 @@ def search(
     query: tuple[str, ...],
     limit: int | None,
     example: Path | None,
+    all_airings: bool,
     archive_folder: Path,
     encoder_folder: Path | None,
     **params: Any,
@@ -98,6 +102,7 @@ def search(
     delivery = take_delivery(params)
     if not (query or example or any(params[name] for name in FILTERS)):
         raise click.UsageError("give a QUERY, a filter or --like")
+    params["airings"] = "all" if all_airings else None
     try:
         request = SearchRequest.from_params({"q": " ".join(query), **params})
         with Archive.open(archive_folder) as archive:
@@ -122,7 +127,10 @@ def search(
         )
     elif len(results.clips) < results.total:
         which = "best" if request.sort == "rank" else request.sort
-        click.echo(f"The {which} {len(results.clips):,} of {results.total:,} clips.", err=True)
+        total = f"{results.total:,}" if results.total_exact else f"more than {results.total - 1:,}"
+        click.echo(f"The {which} {len(results.clips):,} of {total} clips.", err=True)
+    if results.folded:
+        click.echo("Footage that was aired again is listed once; see --all-airings.", err=True)
     for note in results.notes:
         click.echo(note, err=True)
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from flask import Blueprint, abort, request
 
 from app.accounts import read_only
-from app.paging import Page
+from app.paging import Page, counts_all
 from app.review.cards import card_reviews
 from app.services import services
+from catalog.airings.summary import Aired, Airing, aired
 from catalog.description import description_of
 from catalog.review.editing import known_video
 from catalog.search import Clip, Results, SearchRequest
@@ -25,21 +26,28 @@ LARGEST_PICTURE = 20_000_000
 @blueprint.get("/search")
 def search() -> dict[str, object]:
     # A misspelled filter would otherwise list clips that are not cleared.
-    if unknown := sorted(request.args.keys() - {*PARAMETERS, "page", "per_page"}):
+    if unknown := sorted(request.args.keys() - {*PARAMETERS, "page", "per_page", "count"}):
         abort(400, f"there is no parameter `{unknown[0][:50]}`; see {', '.join(PARAMETERS)}")
     paging, wanted = Page.of_api(), SearchRequest.from_params(request.args)
-    results = services().search.find(wanted, paging.offset, paging.size, explain=True)
+    results = services().search.find(
+        wanted, paging.offset, paging.size, explain=True, count_all=counts_all()
+    )
     reviews = card_reviews(results.clips, wanted.topic)
+    with services().archive.reading() as connection:
+        airings = aired(connection, results.clips)
     items = (
         _clip(review.clip, details)
         | {
             "verdict": review.verdict,
             "rights": review.rights.status,
             "notes": [note.text for note in review.notes],
+            "aired": _aired(summary) if summary else None,
         }
-        for review, details in zip(reviews, results.details, strict=True)
+        for review, details, summary in zip(reviews, results.details, airings, strict=True)
     )
     return paging.reply(items, results.total) | {
+        "total_exact": results.total_exact,
+        "folded": results.folded,
         "possible": results.possible,
         "topic": wanted.topic,
         "parts": _parts(results),
@@ -65,6 +73,26 @@ def _clip(clip: Clip, details: Details) -> dict[str, object]:
         "like": None if clip.video.classic else str(Moment(clip.video.id, details.key_time)),
         "catalogue": details.description.as_texts(),
         "reasons": [asdict(reason) for reason in details.reasons],
+    }
+
+
+def _aired(summary: Aired) -> dict[str, object]:
+    return {
+        "times": summary.times,
+        "partly": summary.partly,
+        "first": _airing(summary.first) if summary.first else None,
+        "surely_first": summary.surely_first,
+        "best": _airing(summary.best),
+    }
+
+
+def _airing(airing: Airing) -> dict[str, object]:
+    return {
+        "video": airing.video.id,
+        "path": str(airing.video.path),
+        "start": airing.start,
+        "end": airing.end,
+        "broadcast": str(airing.broadcast) if airing.broadcast else None,
     }
 
 

@@ -6,16 +6,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Literal, Self
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Select, bindparam, func, select
 
 from catalog.description.dates import Period, read_date
 from catalog.description.tables import add_rows, delete_rows, descriptions, names, statements
 from catalog.description.terms import key
 from catalog.description.words import set_catalogue_words, tidy
+from catalog.search_index import outlines
 
 Origin = Literal["file", "import"]
 DATE_FIELDS = ("broadcast", "event")
 IDS_AT_ONCE = 10_000
+LONGEST_NAME = 2000
+"""In bytes. PostgreSQL cannot index a much longer one. It is still found as words."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,9 @@ def state(connection: Connection, origin: Origin, said: Mapping[int, Mapping[str
         derived = [{"video_id": i, **row} for i, each in described.items() for row in rows_of(each)]
         add_rows(connection, table, derived)
     set_catalogue_words(connection, {i: _worded(each) for i, each in described.items()})
+    periods = {i: each.broadcast or each.event for i, each in described.items()}
+    days = {i: each.first.isoformat() if each else None for i, each in periods.items()}
+    outlines.redate_outlines(connection, days)
 
 
 def _days(described: Description) -> list[dict[str, str | None]]:
@@ -91,7 +97,9 @@ def _names(described: Description) -> list[dict[str, str]]:
     named += [("programme", described.programme or ""), ("channel", described.channel or "")]
     distinct = {(key(name), field): name for field, name in named}
     return [
-        {"terms": t, "field": field, "name": name} for (t, field), name in distinct.items() if t
+        {"terms": terms, "field": field, "name": name}
+        for (terms, field), name in distinct.items()
+        if terms and max(len(terms.encode()), len(name.encode())) <= LONGEST_NAME
     ]
 
 
@@ -99,7 +107,18 @@ def _worded(described: Description) -> dict[str, str]:
     return {field: text for field, text in vars(described).items() if isinstance(text, str)}
 
 
+def _distinct_names() -> Select[str]:
+    """Skips from each name to the next, where DISTINCT would read a row for every video."""
+    least = select(func.min(names.c.name).label("name")).where(names.c.field == bindparam("field"))
+    found = least.cte(recursive=True)
+    following = least.where(names.c.name > found.c.name).scalar_subquery()
+    found = found.union_all(select(following).where(found.c.name.is_not(None)))
+    return select(found.c.name).where(found.c.name.is_not(None)).limit(bindparam("most"))
+
+
+_DISTINCT_NAMES = _distinct_names()
+
+
 def known_names(connection: Connection, field: str, most: int = 300) -> list[str]:
     """The programmes or channels, for a form to suggest."""
-    distinct = select(names.c.name).filter_by(field=field).distinct().order_by(names.c.name)
-    return list(connection.scalars(distinct.limit(most)))
+    return list(connection.scalars(_DISTINCT_NAMES, {"field": field, "most": most}))

@@ -41,6 +41,8 @@ descriptions = Table(
     Column("event_first", Text),
     Column("event_last", Text),
 )
+Index("ix_descriptions_broadcast", *descriptions.c["broadcast_first", "broadcast_last", "video_id"])
+Index("ix_descriptions_event", *descriptions.c["event_first", "event_last", "video_id"])
 
 # Each place, programme and channel of a video.
 names = Table(
@@ -54,7 +56,7 @@ names = Table(
 Index("ix_names_video", names.c.video_id)
 Index("ix_names_field", names.c.field, names.c.name)
 
-# Rows are added and deleted, never updated: the full-text index follows only those two.
+# Written only through catalog.description.words, which keeps the search index in step.
 words = Table(
     "words",
     metadata,
@@ -70,7 +72,7 @@ words = Table(
     Column("terms", Text, nullable=False),
 )
 Index("ix_words_time", words.c.video_id, words.c.lasting, words.c.start, words.c.end)
-# Finds the spans at a caption's time.
+# Finds the spans at a time.
 Index("ix_spans_time", spans.c.video_id, spans.c.end, spans.c.span)
 
 BRIEF = 20.0

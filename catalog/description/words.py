@@ -2,19 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
-from itertools import zip_longest
 
 from sqlalchemy import Connection, true
 
 from catalog.description.tables import BRIEF, FOREVER, add_rows, delete_rows, words
-from catalog.description.terms import key, terms
+from catalog.description.terms import key
 from catalog.names import as_text
-
-NEXT = "¶"
-"""Marks a term of the next caption, so that a phrase is found across the break but a single word
-is not found early. No term can hold it."""
-NEXT_TERMS = 3
-LONGEST_PAUSE = 2.0
+from catalog.search_index import postings
+from catalog.stories.storing import outdate_stories
 
 
 def tidy(text: str) -> str:
@@ -30,6 +25,8 @@ def set_catalogue_words(connection: Connection, said: Mapping[int, Mapping[str, 
         for field, text in texts.items()
     ]
     add_rows(connection, words, rows)
+    folded = {video_id: [*map(key, texts.values())] for video_id, texts in said.items()}
+    postings.set_catalogue_postings(connection, folded)
 
 
 def set_captions(
@@ -41,14 +38,9 @@ def set_captions(
     """Replaces the video's timed words of one field (caption, speech or screen) with these."""
     delete_rows(connection, words, [video_id], words.c.field == field)
     listed = sorted({caption for caption in captions if caption[2].strip()})
-    rows = []
-    for (start, end, text), following in zip_longest(listed, listed[1:]):
-        row = _row(video_id, field, start, end, text)
-        if following and following[0] - end <= LONGEST_PAUSE:
-            lead_in = (NEXT + term for term in terms(following[2])[:NEXT_TERMS])
-            row["terms"] = " ".join([str(row["terms"]), *lead_in])
-        rows.append(row)
-    add_rows(connection, words, rows)
+    add_rows(connection, words, [_row(video_id, field, *caption) for caption in listed])
+    postings.update_timed_postings(connection, video_id)
+    outdate_stories(connection, video_id)
 
 
 def set_note_words(
@@ -60,6 +52,7 @@ def set_note_words(
         add_rows(
             connection, words, [_row(video_id, "note", start, end, text) | {"note_id": note_id}]
         )
+    postings.update_timed_postings(connection, video_id)
 
 
 def _row(video_id: int, field: str, start: float, end: float, text: str) -> dict[str, object]:

@@ -1,6 +1,10 @@
 """Answers a request with ranked clips.
 
-text -> parts (query, known_names) -> candidates -> trimming -> filters -> a page (results, details)
+text -> parts (query, known_names) -> plan (walk, mentions, sights)
+     -> clips in order (flood_clips, matching_clips) -> sieve -> folding -> listing
+     -> a page (results, details)
+
+Each step draws on the one before only until the listing has enough.
 """
 
 from catalog.search.engine import Search

@@ -1,81 +1,100 @@
 """Says why each clip of a page matched, and what a result card shows of it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from itertools import repeat
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row
 
-from catalog.clips import Run
 from catalog.description import Description, description_of
 from catalog.description.statements import DATE_FIELDS
 from catalog.description.tables import FOREVER
-from catalog.review.ranges import overlapping
-from catalog.search.pictures import Hits
+from catalog.search.clip_arrays import CLIP, Clips, spans_at, videos_of
+from catalog.search.mentions import Mentions
 from catalog.search.query import Part, Query
 from catalog.search.results import Details, Reason
-from catalog.search.sqlite import as_rows
+from catalog.search.sights import Matches, Sight
+from catalog.search.texts import texts_at
 from catalog.search.word_matches import Sought, sought_by
-from catalog.tables import shots, spans
 
 MOST_KEY_FRAMES = 16
 CONTEXT = 30
 """Characters shown before the first match in a long text."""
 LONGEST_EXCERPT = 120
 
+Fields = dict[str, Any]
+"""A row of an array of clips."""
+
 
 def details_of(
-    connection: Connection,
-    query: Query,
-    runs: Sequence[Run],
-    seen: Mapping[Part, Hits],
-    alike: Hits | None,
+    connection: Connection, query: Query, page: Clips, seen: Mapping[Sight, Matches]
 ) -> list[Details]:
-    described = description_of(connection, (run.video_id for run in runs))
+    clips = [dict(zip(CLIP.names or (), row, strict=True)) for row in page.tolist()]
+    described = description_of(connection, videos_of(page))
     wanted = [part for part in query.parts if not part.excluded]
     sought = [s for part in wanted if part.kind in ("words", "both") for s in sought_by(part)]
-    mentions = [_mentions(connection, each, runs) for each in sought]
+    mentions = Mentions(connection, videos_of(page))
+    quotes = [_quotes(connection, mentions, each, clips) for each in sought]
+    keys = (c["video_id"] << 32 | span for c in clips for span in (c["span"], *_key_frames(c)))
+    spans = spans_at(connection, keys)
     details = []
-    for run in runs:
-        own = connection.execute(
-            select(spans.c.span, spans.c.start, spans.c.key_time, shots.c.water_share)
-            .select_from(spans.join(shots))
-            .where(spans.c.video_id == run.video_id, overlapping(spans.c, run.start, run.end))
-            .order_by(spans.c.end)
-        ).all()
-        pictures = [("picture", part.text, seen[part]) for part in wanted if part in seen]
-        reasons = [
-            Reason(source, text, score=max(scores))
-            for source, text, hits in [*pictures, ("likeness", "", alike or {})]
-            if (
-                scores := [hits[key][1] for row in own if (key := (run.video_id, row.span)) in hits]
-            )
-        ]
-        rows = {row.id: row for found in mentions if (row := found.get(run[:3]))}
+    for index, clip in enumerate(clips):
+        video_id = clip["video_id"]
+        reasons = list(_pictures(wanted, seen, clip))
+        rows = {row.id: row for found in quotes if (row := found[index])}
         reasons += (_quoted(row, sought) for row in rows.values())
-        reasons += _dates(wanted, described[run.video_id])
-        best = next(row for row in own if row.span == run.span)
-        some = own[:: -(-len(own) // MOST_KEY_FRAMES)]
-        key_frames = [(row.span, max(row.start, run.start)) for row in some]
+        reasons += _dates(wanted, described[video_id])
+        best = spans[video_id << 32 | clip["span"]]
+        key_frames = [
+            (span, max(spans[video_id << 32 | span].start, clip["start"]))
+            for span in _key_frames(clip)
+        ]
         details.append(
-            Details(described[run.video_id], reasons, best.water_share, key_frames, best.key_time)
+            Details(described[video_id], reasons, best.shot_water, key_frames, best.key_time)
         )
     return details
 
 
-def _mentions(
-    connection: Connection, sought: Sought, runs: Sequence[Run]
-) -> dict[tuple[Any, ...], Row[Any]]:
-    """The most telling for each clip: at its own time if there is one, and else the shortest."""
-    clip = as_rows(runs).subquery().c
-    found = defaultdict(list)
-    for rows in sought.at_time_of(clip):
-        for row in connection.execute(rows.add_columns(clip.span, clip.start.label("clip_start"))):
-            found[row.video_id, row.span, row.clip_start].append(row)
-    return {
-        key: min(listed, key=lambda row: (row.end == FOREVER, row.start, len(row.text)))
-        for key, listed in found.items()
-    }
+def _key_frames(clip: Fields) -> range:
+    own = range(clip["first"], clip["last"] + 1)
+    return own[:: -(-len(own) // MOST_KEY_FRAMES)]
+
+
+def _pictures(parts: list[Part], seen: Mapping[Sight, Matches], clip: Fields) -> Iterator[Reason]:
+    for sight in [*parts, None]:
+        if matches := seen.get(sight):
+            places = zip(repeat(clip["video_id"]), range(clip["first"], clip["last"] + 1))
+            if score := max(map(matches.get, places, repeat(0.0))):
+                source, text = ("picture", sight.text) if sight else ("likeness", "")
+                yield Reason(source, text, score=score)
+
+
+def _quotes(
+    connection: Connection, mentions: Mentions, sought: Sought, clips: list[Fields]
+) -> list[Row[Any] | None]:
+    """For each clip: the words at its own time, or else in its story, or else in the catalogue."""
+    videos, places = mentions.places(sought)
+    times: list[tuple[int, int] | None] = []
+    for clip in clips:
+        first, last = ("core_first", "core_last") if clip["in_story"] else ("first", "last")
+        near = (places[first] <= clip["near_last"]) & (places[last] >= clip["near_first"])
+        near = places[near & (videos == clip["video_id"])]
+        own = near[(near["first"] <= clip["last"]) & (near["last"] >= clip["first"])]
+        chosen = (own if len(own) else near)["milliseconds"]
+        times.append((clip["video_id"], int(chosen.min())) if len(chosen) else None)
+    untimed = [(clip["video_id"], 0) for clip, at in zip(clips, times, strict=True) if not at]
+    texts = defaultdict(list)
+    for at, row in texts_at(connection, [*filter(None, times), *untimed]):
+        texts[at, row.end == FOREVER].append(row)
+    quotes = []
+    for clip, at in zip(clips, times, strict=True):
+        rows = texts[at or (clip["video_id"], 0), at is None]
+        having = [row for row in rows if sought.is_in(row.terms)]
+        if at and not having:
+            having = [row for row in rows if any(sought.marks(row.text))]
+        quotes.append(min(having, key=lambda row: (len(row.text), row.field), default=None))
+    return quotes
 
 
 def _quoted(row: Row[Any], sought: list[Sought]) -> Reason:

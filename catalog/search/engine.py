@@ -1,26 +1,37 @@
 """Runs the steps of a search in order."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection
 
 from catalog.archive import Archive
-from catalog.clips import HIT, Run
-from catalog.description.tables import descriptions
-from catalog.search import trimming
-from catalog.search.candidates import Candidates, Clips
+from catalog.clips import HIT
+from catalog.review.rights import changed_videos
+from catalog.search.clip_arrays import settle, videos_of
 from catalog.search.details import details_of
-from catalog.search.errors import MatcherUnavailableError
-from catalog.search.filters import FILTERS, SORTS, Circumstances
-from catalog.search.histogram import Histogram
+from catalog.search.flood_clips import FloodClips
+from catalog.search.folding import Folding
+from catalog.search.histogram import histogram_of
 from catalog.search.known_names import KnownNames
-from catalog.search.pictures import Embedder, Hits, Matcher, PictureSearch, beyond, no_embedder
-from catalog.search.query import Part, Query
+from catalog.search.listing import Listing
+from catalog.search.matching_clips import MatchingClips
+from catalog.search.pace import Pace
+from catalog.search.pictures import Embedder, Matcher, PictureSearch, no_embedder
+from catalog.search.plan import Plan
+from catalog.search.query import Query
 from catalog.search.request import SearchRequest
 from catalog.search.results import Results, as_clips
+from catalog.search.sieve import Sieve
+
+COUNTED = 1000
+"""Clips are counted this far, or to the end of the page if that is further."""
+FILES_LOOKED_AT = 50
+"""Besides those of the page. Each costs a request to its share."""
 
 
 class Search:
@@ -33,7 +44,9 @@ class Search:
         load_embedder: Callable[[], Embedder] | None = None,
     ) -> None:
         self._archive = archive
-        self._pictures = PictureSearch(load_matcher, load_embedder or no_embedder)
+        self._pictures = PictureSearch(load_matcher, load_embedder or no_embedder, archive.folder)
+        # Kept, so that the next page leaves the same files out.
+        self._changed: frozenset[int] = frozenset()
 
     def like_picture(self, pixels: NDArray[np.uint8]) -> str:
         """The value of `like` that finds clips resembling an RGB picture."""
@@ -45,80 +58,64 @@ class Search:
         offset: int = 0,
         limit: int | None = None,
         explain: bool = False,
+        count_all: bool = False,
     ) -> Results:
         """`explain` adds each clip's details and the histogram."""
         if isinstance(request, str):
             request = SearchRequest.from_params({"q": request})
+        page = slice(offset, None if limit is None else offset + limit)
+        counted = sys.maxsize if count_all or limit is None else max(COUNTED, page.stop)
         with self._archive.reading() as connection:
             query = Query.read(request.text, KnownNames(connection))
-            seen, notes, failure = self._seen(connection, query)
             # Ruling things out of nothing leaves nothing.
             if not (query.asks_for_something or request.like or request.filters):
-                return Results(request, query, [], 0, 0, notes)
-            alike = None
-            if request.like:
-                alike, like_notes = self._pictures.like(connection, request.like)
-                notes = list(dict.fromkeys(notes + like_notes))
-            found = Candidates(connection, query, request.filters, seen, alike).select()
-            found = _filtered(found, request, Circumstances(connection, request.topic))
-            total, possible, histogram = _count(connection, found, explain)
-            if failure and not total:
-                raise failure
-            wanted = range(total)[offset:][:limit]
-            ordered = found.order_by(*SORTS[request.sort].order(found.selected_columns))
-            page = ordered.offset(wanted.start).limit(len(wanted))
-            runs = [Run(*row) for row in connection.execute(page)] if wanted else []
-            clips = as_clips(connection, query, runs, offset)
-            results = Results(request, query, clips, total, possible, notes, histogram=histogram)
+                return Results(request, query, [], 0, 0, [])
+            plan, listing = self._list(connection, request, query, page, min(counted, sys.maxsize))
+            found, shown = listing.clips, listing.clips[page].copy()
+            if plan.sights.failure and not len(found):
+                raise plan.sights.failure
+            settle(connection, shown)
+            results = Results(
+                request,
+                query,
+                as_clips(connection, query, shown, offset),
+                len(found),
+                int((found["score"] < HIT).sum()),
+                plan.sights.notes,
+                total_exact=listing.complete,
+                folded=listing.folded,
+            )
             if not explain:
                 return results
-            return replace(results, details=details_of(connection, query, runs, seen, alike))
+            return replace(
+                results,
+                details=details_of(connection, query, shown, plan.sights.seen),
+                histogram=histogram_of(connection, found if listing.complete else found[:COUNTED]),
+            )
 
-    def _seen(
-        self, connection: Connection, query: Query
-    ) -> tuple[dict[Part, Hits], list[str], MatcherUnavailableError | None]:
-        """Without the matcher, the words may still answer. If they do not, that is an error."""
-        parts = [part for part in query.parts if part.uses_pictures]
-        if not parts:
-            return {}, [], None
-        texts = [*map(query.scene, parts), *filter(None, [query.flood_word])]
-        try:
-            hits, notes = self._pictures.showing(connection, texts)
-        except MatcherUnavailableError as error:
-            needed = any(not part.excluded for part in parts)
-            return {}, [f"Only words were searched, as {error}"], error if needed else None
-        if query.flood_word:
-            hits = [beyond(each, hits[-1]) for each in hits[:-1]]
-        return dict(zip(parts, hits, strict=True)), notes, None
-
-
-def _filtered(found: Clips, request: SearchRequest, given: Circumstances) -> Clips:
-    filters = dict(request.filters)
-    found = trimming.by_verdicts(found, given, rejected=filters.get("verdict") == "rejected")
-    if filters.get("rights") == "cleared":
-        del filters["rights"]
-        found = trimming.to_cleared(found, given)
-    for name, value in filters.items():
-        if passes := FILTERS[name].clips:
-            found = found.where(passes(value, found.selected_columns, given))
-    return found
-
-
-def _count(
-    connection: Connection, found: Clips, by_date: bool
-) -> tuple[int, int, Histogram | None]:
-    """All the clips, the merely possible ones and the histogram, in one pass."""
-    clip = found.subquery().c
-    counted = select(func.count().label("hits"), func.count().filter(clip.score < HIT).label("low"))
-    if not by_date:
-        total, possible = connection.execute(counted).one()
-        return total, possible, None
-    video = counted.add_columns(clip.video_id).group_by(clip.video_id).subquery()
-    days = descriptions.c["broadcast_first", "broadcast_last"]
-    rows = connection.execute(
-        select(*days, func.sum(video.c.hits), func.sum(video.c.low))
-        .select_from(video.outerjoin(descriptions, descriptions.c.video_id == video.c.video_id))
-        .group_by(*days)
-    ).all()
-    histogram = Histogram.of_counts((row[0], row[1], int(row[2])) for row in rows)
-    return int(sum(row[2] for row in rows)), int(sum(row[3] for row in rows)), histogram
+    def _list(
+        self,
+        connection: Connection,
+        request: SearchRequest,
+        query: Query,
+        page: slice,
+        counted: int,
+    ) -> tuple[Plan, Listing]:
+        """SQL cannot see that a file with rights has changed. If one has, it begins again."""
+        by_rights = "rights" in request.filters
+        changed = changed_videos(connection, self._changed) if by_rights else set()
+        while True:
+            # One more than is counted tells whether there are more.
+            plan = Plan.of(connection, request, query, self._pictures, Pace(counted + 1))
+            sieve = Sieve(connection, request.filters, request.topic, changed)
+            found = (FloodClips if query.uses_floods else MatchingClips)(plan, sieve)
+            folding = None if request.all_airings else Folding(connection)
+            listing = Listing.of(found, plan.pace, folding)
+            if not by_rights:
+                return plan, listing
+            others = islice(sieve.with_rights, None if counted == sys.maxsize else FILES_LOOKED_AT)
+            doubted = {*videos_of(listing.clips[page]), *others} - changed
+            if not (newly := changed_videos(connection, doubted)):
+                self._changed = frozenset(changed)
+                return plan, listing
+            changed |= newly

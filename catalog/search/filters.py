@@ -1,34 +1,17 @@
 """The filters and the orders. The command line, the page and the API all read these tables."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date
-from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Select, select
 
 from catalog.description.dates import Period, read_date
 from catalog.description.tables import descriptions, names
 from catalog.description.terms import key
-from catalog.review.rights import changed_videos, rights_are
-from catalog.review.verdicts import verdict_is
-from catalog.tables import shots, spans
-
-Condition = ColumnElement[bool]
-
-
-@dataclass
-class Circumstances:
-    """What a filter may need beside the clip."""
-
-    connection: Connection
-    topic: str
-
-    @cached_property
-    def changed(self) -> set[int]:
-        return changed_videos(self.connection)
+from catalog.review.tables import rights, standing_verdicts
+from catalog.search.clip_arrays import Clips, Flags, water_shares
 
 
 @dataclass(frozen=True)
@@ -39,10 +22,12 @@ class Filter:
     kind: str
     """A key of READERS, or "choice"."""
     help: str
-    videos: Callable[[Any], Select[int]] | None = None
-    """For a value, the videos that pass."""
-    clips: Callable[[Any, Any, Circumstances], Condition] | None = None
-    """Or else, for a value, a condition on a clip's columns."""
+    days: Callable[[Period], ColumnElement[bool]] | None = None
+    """For a value, a condition on a video's dates."""
+    videos: Callable[[Any, str], Select[int] | None] | None = None
+    """For a value and a topic, the only videos that can pass."""
+    clips: Callable[[Any, Clips, Connection], Flags] | None = None
+    """For a value, the clips that pass. Rights and verdicts cut clips, and are the sieve's."""
     choices: tuple[str, ...] = ()
 
     def read(self, text: str) -> object:
@@ -85,80 +70,68 @@ READERS: dict[str, Callable[[str], object]] = {
 _days = descriptions.c
 
 
-def _dated(condition: Condition) -> Select[int]:
-    return select(_days.video_id).where(condition).correlate(None)
-
-
 def dated_within(period: Period) -> Select[int]:
     """The videos whose broadcast or event touches a period."""
     first, last = period.first.isoformat(), period.last.isoformat()
     broadcast = (_days.broadcast_last >= first) & (_days.broadcast_first <= last)
-    return _dated(broadcast | (_days.event_last >= first) & (_days.event_first <= last))
+    event = (_days.event_last >= first) & (_days.event_first <= last)
+    return select(_days.video_id).where(broadcast | event)
 
 
-def _named(field: str) -> Callable[[str], Select[int]]:
-    return lambda terms: select(names.c.video_id).filter_by(field=field, terms=terms)
+def _named(field: str) -> Callable[[str, str], Select[int]]:
+    return lambda terms, _: select(names.c.video_id).filter_by(field=field, terms=terms)
 
 
-def water_share(clip: Any) -> ColumnElement[float]:
-    """Of the shot that the clip's thumbnail shows, by the masks that the player draws."""
-    shown = (spans.c.video_id == clip.video_id) & (spans.c.span == clip.span)
-    share = select(shots.c.water_share).select_from(spans.join(shots)).where(shown)
-    return share.correlate_except(spans, shots).scalar_subquery()
+def _with_rights(status: str, _: str) -> Select[int] | None:
+    return None if status == "unknown" else select(rights.c.video_id).filter_by(status=status)
 
 
-def _rights(status: Any, clip: Any, given: Circumstances) -> Condition:
-    return rights_are(status, clip.video_id, clip.start, clip.end, date.today(), given.changed)
+def _judged(verdict: str, topic: str) -> Select[int] | None:
+    judged = select(standing_verdicts.c.video_id).filter_by(topic=topic)
+    return None if verdict == "none" else judged.filter_by(confirmed=verdict == "confirmed")
 
 
-def _verdict(verdict: Any, clip: Any, given: Circumstances) -> Condition:
-    return verdict_is(verdict, given.topic, clip.video_id, clip.start, clip.end)
+def _durations(clips: Clips) -> Any:
+    return clips["end"] - clips["start"]
 
 
 ROUNDING = 1e-6
 FILTERS = {each.name: each for each in (
     Filter("broadcast_from", "Broadcast from", "date", "In or after this day, month or year.",
-           lambda period: _dated(_days.broadcast_first >= period.first.isoformat())),
+           days=lambda period: _days.broadcast_first >= period.first.isoformat()),
     Filter("broadcast_to", "Broadcast to", "date", "In or before this day, month or year.",
-           lambda period: _dated(_days.broadcast_last <= period.last.isoformat())),
+           # The first day follows from the last, and leads the index.
+           days=lambda period: (_days.broadcast_first <= period.last.isoformat())
+           & (_days.broadcast_last <= period.last.isoformat())),
     Filter("event_from", "Event from", "date", "The event lasted to this date, or beyond.",
-           lambda period: _dated(_days.event_last >= period.first.isoformat())),
+           days=lambda period: _days.event_last >= period.first.isoformat()),
     Filter("event_to", "Event to", "date", "The event had begun by this date.",
-           lambda period: _dated(_days.event_first <= period.last.isoformat())),
-    Filter("programme", "Programme", "name", "Of this programme.", _named("programme")),
-    Filter("channel", "Channel", "name", "Of this channel.", _named("channel")),
+           days=lambda period: _days.event_first <= period.last.isoformat()),
+    Filter("programme", "Programme", "name", "Of this programme.", videos=_named("programme")),
+    Filter("channel", "Channel", "name", "Of this channel.", videos=_named("channel")),
     Filter("min_duration", "Shortest", "seconds", "Clips at least this long.",
-           clips=lambda seconds, clip, _: clip.end - clip.start >= seconds - ROUNDING),
+           clips=lambda seconds, clips, _: _durations(clips) >= seconds - ROUNDING),
     Filter("max_duration", "Longest", "seconds", "Clips at most this long.",
-           clips=lambda seconds, clip, _: clip.end - clip.start <= seconds + ROUNDING),
+           clips=lambda seconds, clips, _: _durations(clips) <= seconds + ROUNDING),
     Filter("min_water", "Least water", "share", "Water covers at least this: 0.3 or 30%.",
-           clips=lambda share, clip, _: water_share(clip) >= share),
+           clips=lambda share, clips, connection: water_shares(connection, clips) >= share),
     Filter("max_water", "Most water", "share", "Water covers at most this.",
-           clips=lambda share, clip, _: water_share(clip) <= share),
+           clips=lambda share, clips, connection: water_shares(connection, clips) <= share),
     Filter("rights", "Rights", "choice", "The strictest right over the clip.",
-           clips=_rights, choices=("cleared", "restricted", "unknown")),
+           videos=_with_rights, choices=("cleared", "restricted", "unknown")),
     Filter("verdict", "Verdict", "choice", "For this query. Without it, all but the rejected.",
-           clips=_verdict, choices=("confirmed", "rejected", "none")),
+           videos=_judged, choices=("confirmed", "rejected", "none")),
 )}  # fmt: skip
 
 
-def _day(clip: Any) -> ColumnElement[str]:
-    day = select(func.coalesce(_days.broadcast_first, _days.event_first))
-    return day.where(_days.video_id == clip.video_id).scalar_subquery()
+def video_demands(filters: Mapping[str, Any], topic: str) -> Iterator[Select[int]]:
+    """A clip that passes is of a video in each of these."""
+    given = [(FILTERS[name], value) for name, value in filters.items()]
+    if days := [each.days(value) for each, value in given if each.days]:
+        yield select(_days.video_id).where(*days)
+    for each, value in given:
+        if each.videos and (videos := each.videos(value, topic)) is not None:
+            yield videos
 
 
-@dataclass(frozen=True)
-class Sort:
-    label: str
-    order: Callable[[Any], list[Any]]
-
-
-SORTS = {
-    "rank": Sort("Best first", lambda clip: [clip.score.desc(), clip.video_id, clip.span]),
-    "newest": Sort(
-        "Newest first", lambda clip: [_day(clip).desc().nulls_last(), clip.video_id, clip.start]
-    ),
-    "oldest": Sort(
-        "Oldest first", lambda clip: [_day(clip).nulls_last(), clip.video_id, clip.start]
-    ),
-}
+SORTS = {"rank": "Best first", "newest": "Newest first", "oldest": "Oldest first"}

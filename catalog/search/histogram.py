@@ -6,9 +6,18 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Self
 
+from sqlalchemy import Connection, select
+
+from catalog.description.tables import descriptions
+from catalog.search.clip_arrays import Clips
+from catalog.value_lists import as_list, listed
+
 MOST_BARS = 130
 LENGTHS = {"day": 10, "month": 7, "year": 4}
 """How much of an ISO date names each unit."""
+_BROADCASTS = select(*descriptions.c["video_id", "broadcast_first", "broadcast_last"]).where(
+    descriptions.c.video_id.in_(listed("videos"))
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,13 @@ class Histogram:
             if 2 * hits_in.total() > sum(hits for _, _, hits in dated):
                 break
         return cls(unit, {label: hits_in[label] for label in labels}, total - hits_in.total())
+
+
+def histogram_of(connection: Connection, clips: Clips) -> Histogram:
+    hits = Counter(clips["video_id"].tolist())
+    rows = connection.execute(_BROADCASTS, {"videos": as_list(sorted(hits))}).all()
+    dated = [(first, last, hits.pop(video_id)) for video_id, first, last in rows]
+    return Histogram.of_counts([*dated, (None, None, hits.total())])
 
 
 def _labels(since: date, until: date, unit: str) -> list[str]:

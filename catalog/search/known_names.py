@@ -1,17 +1,28 @@
 """Tells the names in a query from the words that describe a picture."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, select
+import numpy as np
+from sqlalchemy import Connection, Row, bindparam, select
 
-from catalog.description.tables import names, words
+from catalog.description.tables import names
 from catalog.description.terms import Term, key, placed_terms
 from catalog.search.common_words import GERMAN, PLACE_PREPOSITIONS, is_everyday, is_linking
 from catalog.search.query import Word
-from catalog.search.sqlite import holding_any
+from catalog.search.texts import texts_at
+from catalog.search_index.postings import RECOGNISED, filed_as, rejoined
+from catalog.search_index.tables import PLACE, postings
 
 LONGEST_NAME = 6
 SAMPLE = 12
+_FIRST_USES = (
+    select(postings.c.video_id, postings.c.places)
+    .where(postings.c.term == bindparam("term"), postings.c.timed == bindparam("timed"))
+    .order_by(postings.c.video_id)
+    .limit(SAMPLE)
+)
+_LISTED = select(names.c.terms).where(names.c.terms == bindparam("terms")).limit(1)
 
 
 class KnownNames:
@@ -33,26 +44,39 @@ class KnownNames:
             said += word.rest.split()
             if not all(map(is_everyday, said)):
                 lengths[key(" ".join(said))] = length
-        known = select(names.c.terms).where(names.c.terms.in_(lengths)).distinct()
-        return max(map(lengths.__getitem__, self._connection.scalars(known)), default=0)
+        longest = sorted(lengths, key=lengths.__getitem__, reverse=True)
+        known = (each for each in longest if self._connection.scalar(_LISTED, {"terms": each}))
+        return lengths.get(next(known, ""), 0)
 
     def _written_as_name(self, query: Sequence[Word], place: int) -> bool:
         term = query[place].rest
         if is_everyday(term) or not term.isalpha() or key(term) != term:
             return False
-        some = words.c.id.in_(holding_any([[term]]).limit(SAMPLE))
-        uses = [
-            use
-            for row in self._connection.execute(select(words.c.field, words.c.text).where(some))
-            for use in _uses(term, row.field, row.text)
-        ]
+        texts = self._sample(term)
+        uses = [use for row in texts for use in _uses(term, row.field, row.text)]
         if not uses or uses.count("word") > len(uses) / 4:
             return False
-        return "name" in uses or _typed_as_name(query, place)
+        if "name" in uses and uses.count("small") <= len(uses) / 2:
+            return True
+        # Beside a flood word, one that opens a spoken sentence or stands on the screen is a place.
+        placing = any(row.field in RECOGNISED for row in texts) and any(w.flood for w in query)
+        german = any(GERMAN.intersection(row.terms.split()) for row in texts)
+        return (placing and not german and {*uses} == {"unclear"}) or _typed_as_name(query, place)
+
+    def _sample(self, term: str) -> list[Row[Any]]:
+        """Some texts that have it, from the first videos that do."""
+        times: dict[tuple[int, int], None] = {}
+        for timed in (False, True):
+            rows = self._connection.execute(_FIRST_USES, {"term": filed_as(term), "timed": timed})
+            for video_id, places in rows.all():
+                starts = np.frombuffer(places, PLACE)["milliseconds"][:SAMPLE].tolist()
+                times |= dict.fromkeys((video_id, start) for start in starts)
+        found = texts_at(self._connection, list(times)[:SAMPLE]) if times else ()
+        return [row for _, row in found if term in row.terms.replace(" ", "")]
 
 
 def _uses(term: str, field: str, text: str) -> Iterator[str]:
-    """word, name or unclear, for each time that the text has the term."""
+    """word, name, small or unclear, for each time that the text has the term."""
     placed = list(placed_terms(text))
 
     def capital(each: Term) -> bool:
@@ -62,13 +86,16 @@ def _uses(term: str, field: str, text: str) -> Iterator[str]:
     capitals_tell = not any(each.term in GERMAN for each in placed) and any(
         each.term.isalpha() and not capital(each) and not is_linking(each.term) for each in placed
     )
+    if field in RECOGNISED and term in rejoined(text):
+        yield "name"
     for before, each in zip([None, *placed], placed, strict=False):
         if each.term != term:
             continue
         if field == "place":
             yield "name"
         elif not capital(each):
-            yield "word"
+            # A model that has never met a name may write it small.
+            yield "small" if field in RECOGNISED else "word"
         elif before is None or text[before.end : each.start].strip(" ,"):
             yield "unclear"
         else:

@@ -10,7 +10,7 @@ from catalog.search.filters import FILTERS, SORTS
 from catalog.search.likeness import Moment, Picture, fingerprint, read_likeness
 from catalog.search.query import LONGEST_QUERY, Query, without_clearance
 
-PARAMETERS = ("q", "like", *FILTERS, "sort")
+PARAMETERS = ("q", "like", *FILTERS, "sort", "airings")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class SearchRequest:
             raise SearchError(f"`sort` must be one of {', '.join(SORTS)}")
         if params.get("sort") == "rank":
             del params["sort"]
+        if params.get("airings", "all") != "all":
+            raise SearchError("`airings` must be all, or left out")
         filters = {name: _read(name, params[name]) for name in FILTERS if name in params}
         return cls(params, filters, read_likeness(params["like"]) if "like" in params else None)
 
@@ -43,6 +45,10 @@ class SearchRequest:
     @property
     def sort(self) -> str:
         return self.params.get("sort", "rank")
+
+    @property
+    def all_airings(self) -> bool:
+        return "airings" in self.params
 
     @property
     def is_empty(self) -> bool:

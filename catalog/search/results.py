@@ -1,20 +1,21 @@
 """What a search answers with."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, select
 
-from catalog.clips import HIT, Run
+from catalog.clips import HIT
 from catalog.description import Description
 from catalog.records import Evidence
-from catalog.review.ranges import rows_by_video
+from catalog.search.clip_arrays import Clips, keys_of, spans_at, videos_of
 from catalog.search.histogram import Histogram
 from catalog.search.query import Query
 from catalog.search.request import SearchRequest
-from catalog.search.sqlite import as_rows
-from catalog.tables import spans, videos
+from catalog.tables import videos
+from catalog.value_lists import as_list, listed
 from catalog.videos import Video
+
+_VIDEOS = select(videos).where(videos.c.id.in_(listed("videos")))
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,13 @@ class Clip:
 @dataclass(frozen=True)
 class Reason:
     source: str
-    """picture, likeness, broadcast, event, caption, note, or a field of the catalogue."""
+    """picture, likeness, broadcast, event, caption, speech, screen, note, or a catalogue field."""
     text: str
     marks: list[tuple[int, int]] = field(default_factory=list)
     """The start and end of each piece of `text` that matched."""
     score: float | None = None
     start: float | None = None
-    """When a caption or note begins."""
+    """When timed words begin."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Results:
     clips: list[Clip]
     """The page that was asked for."""
     total: int
+    """Unless `total_exact`, there are at least this many, and some follow the page."""
     possible: int
     """How many of the total are only possible floods. They rank last."""
     notes: list[str]
@@ -77,26 +79,22 @@ class Results:
     details: list[Details] = field(default_factory=list)
     """One for each clip, if they were asked for, as is `histogram`."""
     histogram: Histogram | None = None
+    """Unless `total_exact`, it counts only the first clips."""
+    total_exact: bool = True
+    folded: int = 0
+    """How many repeats of the total's footage were left out."""
 
 
-def videos_by_id(connection: Connection, runs: Iterable[Run]) -> dict[int, Video]:
-    listed = select(videos, videos.c.id.label("video_id"))
-    found = rows_by_video(connection, listed, (run.video_id for run in runs))
-    return {video_id: Video.of_row(row) for video_id, (row,) in found.items()}
-
-
-def as_clips(connection: Connection, query: Query, runs: Sequence[Run], offset: int) -> list[Clip]:
-    if not runs:
-        return []
-    by_id, shown = videos_by_id(connection, runs), as_rows(runs).subquery()
-    its_own = (spans.c.video_id == shown.c.video_id) & (spans.c.span == shown.c.span)
-    rows = connection.execute(select(spans).join(shown, its_own))
-    best = {(row.video_id, row.span): row for row in rows}
+def as_clips(connection: Connection, query: Query, page: Clips, offset: int) -> list[Clip]:
+    rows = connection.execute(_VIDEOS, {"videos": as_list(videos_of(page))})
+    by_id, keys = {row.id: Video.of_row(row) for row in rows}, keys_of(page).tolist()
+    best = spans_at(connection, keys)
     clips = []
-    for rank, run in enumerate(runs, offset + 1):
-        row = best[run.video_id, run.span]
-        tier = ("flood" if run.score >= HIT else "possible") if query.uses_floods else "match"
+    columns = zip(keys, page[["start", "end", "score"]].tolist(), strict=True)
+    for rank, (key, (start, end, score)) in enumerate(columns, offset + 1):
+        row = best[key]
+        tier = ("flood" if score >= HIT else "possible") if query.uses_floods else "match"
         evidence = Evidence(row.patch_score, row.water_share, row.picture)
-        place = (by_id[run.video_id], run.start, run.end)
-        clips.append(Clip(rank, *place, run.score, tier, run.span, row.flood, evidence))
+        place = (by_id[row.video_id], start, end)
+        clips.append(Clip(rank, *place, score, tier, row.span, row.flood, evidence))
     return clips

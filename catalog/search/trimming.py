@@ -1,106 +1,90 @@
 """Cuts clips where verdicts and rights end, since those do not move when shots do."""
 
-from collections.abc import Callable, Iterable, Iterator
-from datetime import date
+from collections import defaultdict
+from collections.abc import Iterable
+from math import inf
 
-from sqlalchemy import Connection, select, union_all
+import numpy as np
+from numpy.typing import NDArray
 
-from catalog.clips import Run
-from catalog.review.ranges import SLACK, Excerpt, overlapping
-from catalog.review.rights import rights_are, rights_of
-from catalog.review.tables import rights, standing_verdicts
-from catalog.review.verdicts import standing_by_video, verdict_is
-from catalog.search.candidates import Clips
-from catalog.search.filters import Circumstances, Condition
-from catalog.search.results import videos_by_id
-from catalog.search.sqlite import as_rows
-from catalog.tables import spans
+from catalog.review.ranges import SLACK
+from catalog.search.clip_arrays import Clips, Flags, Numbers, some, spread
 
-Range = tuple[float, float]
+Range = tuple[int, float, float]
+"""A video's id, a start and an end."""
 SHORTEST_PIECE = 1.0
+_RANGE = np.dtype([("video_id", "i8"), ("start", "f8"), ("end", "f8")])
 
 
-def by_verdicts(found: Clips, given: Circumstances, rejected: bool) -> Clips:
-    """Without what was rejected, or else with only that.
+class Cover:
+    """Some of the time of some videos."""
 
-    A clip that is mostly rejected counts as wholly so: its edges have only moved.
-    """
-    connection, topic = given.connection, given.topic
-    rejections = select(standing_verdicts.c.video_id).filter_by(topic=topic, confirmed=False)
-    if connection.scalar(rejections.limit(1)) is None:
-        return found
-    clip = found.selected_columns
-    mostly = verdict_is("rejected", topic, clip.video_id, clip.start, clip.end)
-    touching = rejections.where(
-        standing_verdicts.c.video_id == clip.video_id,
-        overlapping(standing_verdicts.c, clip.start, clip.end),
-    ).correlate_except(standing_verdicts)
-    touched = clip.video_id.in_(rejections) & touching.exists()
+    def __init__(self, ranges: Iterable[Range]) -> None:
+        self._merged: list[Range] = []
+        for video_id, start, end in sorted(ranges):
+            if self._merged and self._merged[-1][0] == video_id:
+                _, earlier_start, earlier_end = self._merged[-1]
+                if start <= earlier_end + SLACK:
+                    self._merged[-1] = (video_id, earlier_start, max(end, earlier_end))
+                    continue
+            self._merged.append((video_id, start, end))
+        self._ranges = np.array(self._merged, _RANGE)
 
-    def kept(runs: list[Run]) -> Iterator[list[Range]]:
-        standing = standing_by_video(connection, topic, (run.video_id for run in runs))
-        for run in runs:
-            ranges = [
-                (each.start, each.end) for each in standing[run.video_id] if not each.confirmed
-            ]
-            rest = _without(run, ranges)
-            yield _without(run, rest) if rejected else rest
+    def gaps(self, video_ids: Iterable[int]) -> "Cover":
+        """All the other time of these videos."""
+        return Cover((video_id, -inf, inf) for video_id in video_ids).without(self)
 
-    return _cut(connection, found, mostly if rejected else ~touched, touched & ~mostly, kept)
+    def without(self, other: "Cover") -> "Cover":
+        barred = defaultdict(list)
+        for video_id, start, end in other._merged:
+            barred[video_id].append((start, end))
+        rest = []
+        for video_id, reached, limit in self._merged:
+            for start, end in [*barred.get(video_id, ()), (limit, limit)]:
+                if min(start, limit) > reached + SLACK:
+                    rest.append((video_id, reached, min(start, limit)))
+                reached = max(reached, end)
+        return Cover(rest)
 
+    def touches(self, clips: Clips) -> Flags:
+        return self._seconds(clips) > 0
 
-def to_cleared(found: Clips, given: Circumstances) -> Clips:
-    """The cleared clips, and the cleared parts of the others."""
-    connection, clip = given.connection, found.selected_columns
-    wholly = rights_are("cleared", clip.video_id, clip.start, clip.end, date.today(), given.changed)
-    cleared = select(rights.c.video_id).filter_by(status="cleared")
-    touching = cleared.where(
-        rights.c.video_id == clip.video_id, overlapping(rights.c, clip.start, clip.end)
-    ).correlate_except(rights)
+    def most_of(self, clips: Clips) -> Flags:
+        return self._seconds(clips) > (clips["end"] - clips["start"]) / 2 + SLACK
 
-    def kept(runs: list[Run]) -> Iterator[list[Range]]:
-        videos = videos_by_id(connection, runs)
-        excerpts = [Excerpt(videos[run.video_id], run.start, run.end) for run in runs]
-        for run, over in zip(runs, rights_of(connection, excerpts), strict=True):
-            gaps = _without(run, [(right.start, right.end) for right in over.rights])
-            barred = [(each.start, each.end) for each in over.rights if each.in_force != "cleared"]
-            yield _without(run, gaps + barred)
+    def all_of(self, clips: Clips) -> Flags:
+        source, start, end = self._shared(clips)
+        covered = np.zeros(len(clips), bool)
+        covered[source[_is_whole(some(clips, source), start, end)]] = True
+        return covered
 
-    partly = clip.video_id.in_(cleared) & touching.exists() & ~wholly
-    return _cut(connection, found, wholly, partly, kept)
+    def cut(self, clips: Clips, spared: Flags | None = None) -> Clips:
+        """What lies within it, in the same order. Those that are `spared` stay whole."""
+        spared = np.zeros(len(clips), bool) if spared is None else spared
+        source, start, end = self._shared(clips)
+        whole = _is_whole(some(clips, source), start, end)
+        kept = ~spared[source] & (whole | (end - start >= SHORTEST_PIECE))
+        sources = np.append(source[kept], np.flatnonzero(spared))
+        pieces = some(clips, sources)
+        cut = np.flatnonzero(~whole[kept])
+        pieces["start"][cut], pieces["end"][cut] = start[kept][cut], end[kept][cut]
+        pieces["cut"][cut] = True
+        return some(pieces, sources.argsort(kind="stable"))
 
+    def _seconds(self, clips: Clips) -> NDArray[np.float64]:
+        source, start, end = self._shared(clips)
+        return np.bincount(source, end - start, len(clips)).astype(np.float64)
 
-def _cut(
-    connection: Connection,
-    found: Clips,
-    whole: Condition,
-    partial: Condition,
-    kept: Callable[[list[Run]], Iterable[list[Range]]],
-) -> Clips:
-    runs = [Run(*row) for row in connection.execute(found.where(partial))]
-    pieces = [
-        _piece(connection, run, start, end)
-        for run, ranges in zip(runs, kept(runs), strict=True)
-        for start, end in ranges
-        if end - start >= SHORTEST_PIECE
-    ]
-    if not pieces:
-        return found.where(whole)
-    return select(union_all(found.where(whole), as_rows(pieces)).subquery())
-
-
-def _without(run: Run, ranges: Iterable[Range]) -> list[Range]:
-    rest, reached = [], run.start
-    for start, end in [*sorted(ranges), (run.end, run.end)]:
-        rest.append((reached, min(start, run.end)))
-        reached = max(reached, end)
-    return [(start, end) for start, end in rest if end - start > SLACK]
+    def _shared(self, clips: Clips) -> tuple[Numbers, NDArray[np.float64], NDArray[np.float64]]:
+        """For each overlap of a clip and a range: the clip's index, the start and the end."""
+        videos, own = self._ranges["video_id"], clips["video_id"]
+        index, source = spread(videos.searchsorted(own), videos.searchsorted(own, "right"))
+        start = np.maximum(self._ranges["start"][index], clips["start"][source])
+        end = np.minimum(self._ranges["end"][index], clips["end"][source])
+        kept = end - start > SLACK
+        return source[kept], start[kept], end[kept]
 
 
-def _piece(connection: Connection, run: Run, start: float, end: float) -> Run:
-    """Shown by the clip's best span if it keeps that, and else by its likeliest flood."""
-    within = select(spans.c.span).where(
-        spans.c.video_id == run.video_id, overlapping(spans.c, start, end)
-    )
-    best = within.order_by(spans.c.span != run.span, spans.c.flood.desc()).limit(1)
-    return run._replace(span=connection.execute(best).scalar_one(), start=start, end=end)
+def _is_whole(clips: Clips, start: NDArray[np.float64], end: NDArray[np.float64]) -> Flags:
+    whole: Flags = (start <= clips["start"] + SLACK) & (end >= clips["end"] - SLACK)
+    return whole

@@ -1,102 +1,52 @@
-"""Finds where a part's words are said, noted or catalogued."""
+"""The words that a part of a query looks for, and where they stand in a text."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
 
-from sqlalchemy import ColumnElement, Select, and_, false, func, or_, select, true
-
-from catalog.description.tables import BRIEF, FOREVER, words
 from catalog.description.terms import fold, placed_terms, terms
-from catalog.description.words import NEXT, NEXT_TERMS
-from catalog.review.ranges import SLACK, overlapping
 from catalog.search.common_words import is_everyday, is_linking
 from catalog.search.query import Part
-from catalog.search.sqlite import holding_any
-from catalog.tables import clips, spans
 
 Phrase = tuple[str, ...]
-LAST_SPAN = 2**31 - 1
 SHORTEST_STEM = 4
 
 
 @dataclass(frozen=True)
 class Sought:
-    """A word or phrase, in each of the forms that count."""
+    """A word in each of the forms that count, or else one phrase."""
 
     forms: tuple[Phrase, ...]
 
-    def _ids(self) -> Select[int]:
-        split = [
-            (*form[:place], *(NEXT + term for term in form[place:]))
-            for form in self.forms
-            for place in range(max(1, len(form) - NEXT_TERMS), len(form))
-        ]
-        return holding_any([*self.forms, *split])
+    @property
+    def phrase(self) -> Phrase | None:
+        return self.forms[0] if len(self.forms[0]) > 1 else None
 
-    def videos(self, whole: bool = False) -> Select[int]:
-        """Those that have it anywhere, or else in their catalogue data."""
-        having = select(words.c.video_id).where(words.c.id.in_(self._ids())).correlate(None)
-        return having.where(words.c.end == FOREVER) if whole else having
+    @property
+    def needs(self) -> list[list[str]]:
+        """A text has one term of each list. The longest come first, as likely to be rare."""
+        if self.phrase:
+            return [[term] for term in sorted(dict.fromkeys(self.phrase), key=len, reverse=True)]
+        return [[term for (term,) in self.forms]]
 
-    def at_time_of(self, clip: Any) -> list[Select[Any]]:
-        """The rows of `words` that have it during a clip: the lasting ones, and the brief ones."""
-        # Adding nothing makes the planner look a clip's few words up by time, not every hit by id.
-        rows = select(words).where(
-            words.c.video_id == clip.video_id,
-            overlapping(words.c, clip.start, clip.end),
-            (words.c.id + 0).in_(self._ids()),
-        )
-        return [
-            rows.where(words.c.lasting == true()),
-            rows.where(words.c.lasting == false(), words.c.start >= clip.start - BRIEF),
-        ]
-
-    def during(self, clip: Any) -> ColumnElement[bool]:
-        """A condition on the columns of an enclosing query."""
-        found = (
-            rows.with_only_columns(words.c.id).correlate_except(words).exists()
-            for rows in self.at_time_of(clip)
-        )
-        return and_(clip.video_id.in_(self.videos()), or_(*found))
-
-    def flood_clips(self) -> Select[int, int]:
-        """The stored flood clips that it overlaps. A video has few, so the word leads."""
-        floods = clips.alias()
-        meeting = (floods.c.video_id == words.c.video_id + 0) & overlapping(
-            floods.c, words.c.start, words.c.end
-        )
-        found = select(floods.c.video_id, floods.c.span).join_from(words, floods, meeting)
-        return found.where(words.c.id.in_(self._ids())).correlate(None)
-
-    def spans(self, timed_only: bool = False) -> Select[int, int, float, float, float]:
-        """The spans that it overlaps, some more than once, with their flood probability."""
-        held = select(*words.c["video_id", "start", "end"]).where(words.c.id.in_(self._ids()))
-        if timed_only:
-            held = held.where(words.c.end < FOREVER)
-        places = held.cte().prefix_with("MATERIALIZED")
-
-        def span_at(time: ColumnElement[float]) -> ColumnElement[int]:
-            later = spans.alias()
-            first = select(later.c.span).where(later.c.video_id == places.c.video_id)
-            first = first.where(later.c.end > time).order_by(later.c.end).limit(1)
-            return func.coalesce(first.correlate(places).scalar_subquery(), LAST_SPAN)
-
-        under = spans.c.span.between(span_at(places.c.start + SLACK), span_at(places.c.end - SLACK))
-        return select(*spans.c["video_id", "span", "start", "end", "flood"]).join_from(
-            places, spans, (spans.c.video_id == places.c.video_id) & under
-        )
+    def is_in(self, folded: str) -> bool:
+        return any(f" {' '.join(form)} " in f" {folded} " for form in self.forms)
 
     def marks(self, text: str) -> Iterator[tuple[int, int]]:
         """Where it stands in a text."""
         placed = list(placed_terms(text))
         plain = tuple(each.term for each in placed)
-        for first in range(len(plain)):
-            for form in self.forms:
-                # A phrase may run on into the next caption.
-                here = plain[first : first + len(form)]
-                if here == form[: len(here)]:
-                    yield placed[first].start, placed[first + len(here) - 1].end
+        for form in self.forms:
+            # A phrase may begin in the caption before, or run on into the next.
+            for first in range(1 - len(form), len(plain)):
+                start = max(first, 0)
+                here = plain[start : first + len(form)]
+                if here and here == form[start - first :][: len(here)]:
+                    yield placed[start].start, placed[start + len(here) - 1].end
+        # A name that was heard or read as two words.
+        for one, other in pairwise(placed):
+            if (one.term + other.term,) in self.forms:
+                yield one.start, other.end
 
 
 def sought_by(part: Part) -> list[Sought]:

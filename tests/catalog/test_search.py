@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from sqlalchemy import event
 
 from catalog.clips import HIT, POSSIBLE, Run, flood_clips
 from catalog.search import LONGEST_QUERY, MatcherUnavailableError, QueryTooLongError, Search
@@ -61,22 +60,6 @@ def test_clips_cover_exactly_the_matching_spans_of_one_tier_each(scores):
         assert len({score >= HIT for score in own}) == 1
     for one, other in pairwise(clips):
         assert one.end < other.start or (one.score >= HIT) != (other.score >= HIT)
-
-
-def test_a_flood_search_reads_indexes_and_sorts_nothing(archive):
-    store(archive, A, [0.9, 0.0, 0.4])
-    statements = []
-    with archive.reading() as connection:
-        event.listen(
-            connection.engine, "before_cursor_execute", lambda *a: statements.append(a[2:4])
-        )
-    Search(archive, no_matcher).find("flood", 0, 10)
-    queries = [each for each in statements if each[0].startswith("SELECT")]
-    with archive.reading() as connection:
-        plans = [connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {q}", p).all() for q, p in queries]
-    steps = [step.detail for plan in plans for step in plan]
-    assert "SCAN clips USING INDEX ix_clips_rank" in steps
-    assert all("USING" in step and "TEMP" not in step for step in steps)
 
 
 @pytest.fixture

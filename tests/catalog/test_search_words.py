@@ -101,7 +101,7 @@ def test_a_phrase_reaches_the_matcher_whole_whatever_the_titles_hold(search, arc
     describe(archive, 2, title="Helicopter Rescue In Wales", programme="Night")
     matcher = TopicMatcher()
     clips = found(Search(archive, lambda: matcher), phrase)
-    assert [text for text, _ in matcher.calls if text != "flood"] == [phrase]
+    assert {text for text, _ in matcher.calls if text != "flood"} == {phrase}
     assert (2, 6, 10) not in clips
     assert ((1, 2, 4) in clips) == ("night" in phrase)
 

@@ -1,0 +1,156 @@
+"""Clips by the thousand, as rows of an array. Only those of the page become objects."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import ColumnElement, Connection, bindparam, select
+
+from catalog.review.ranges import SLACK
+from catalog.tables import shots, spans
+from catalog.value_lists import as_list, as_pairs, listed, paired
+
+Clips = NDArray[np.void]
+Numbers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+CLIP = np.dtype(
+    [
+        *((name, "f8") for name in ("start", "end", "score")),
+        # Clips go by `rank`, and then by the `flood` of their best span.
+        *((name, "f8") for name in ("rank", "flood")),
+        # NaN until it is looked up.
+        ("water", "f8"),
+        ("video_id", "i8"),
+        # Its best span, and the extent of its spans and its shots.
+        *((name, "i4") for name in ("span", "first", "last", "first_shot", "last_shot")),
+        # The spans in which words count for it.
+        *((name, "i4") for name in ("near_first", "near_last")),
+        ("in_story", "?"),
+        # Its times have been trimmed, and its spans are still those of the whole.
+        ("cut", "?"),
+    ],
+    align=True,
+)
+NO_CLIPS = np.zeros(0, CLIP)
+# Copying field by field is ten times slower.
+_OPAQUE = np.dtype((np.void, CLIP.itemsize))
+
+
+class Stretch(NamedTuple):
+    """A clip whose times are not yet known."""
+
+    video_id: int
+    first: int
+    last: int
+    span: int
+    score: float
+
+
+def some(clips: Clips, chosen: Flags | NDArray[np.integer[Any]]) -> Clips:
+    return clips.view(_OPAQUE)[chosen].view(CLIP)
+
+
+def together(*parts: Clips) -> Clips:
+    return np.concatenate([part.view(_OPAQUE) for part in parts]).view(CLIP)
+
+
+def videos_of(clips: Clips) -> list[int]:
+    video_ids: list[int] = np.unique(clips["video_id"]).tolist()
+    return video_ids
+
+
+def keys_of(clips: Clips, number: str = "span") -> Numbers:
+    """A video's id and a number within it, as one number."""
+    return clips["video_id"] << 32 | clips[number]
+
+
+def at_key(table: Any, key: ColumnElement[int]) -> tuple[ColumnElement[bool], ColumnElement[int]]:
+    """`keys_of` undone in SQL: the condition on the table's video, and the number within it."""
+    return table.c.video_id == key.op(">>")(32), key.op("&")(2**32 - 1)
+
+
+def spread(first: Numbers, after: Numbers) -> tuple[Numbers, Numbers]:
+    """Every number of each range, and the range that it is from."""
+    lengths = after - first
+    source = np.repeat(np.arange(len(first)), lengths)
+    return np.arange(len(source)) + (after - lengths.cumsum())[source], source
+
+
+def _edges() -> Any:
+    table, key, last_span = paired("stretches")
+    first, last = spans.alias(), spans.alias()
+    of_video, first_span = at_key(first, key)
+    return (
+        select(key, first.c.start, last.c.end, first.c.shot, last.c.shot)
+        .select_from(table)
+        .join(first, of_video & (first.c.span == first_span))
+        .join(last, at_key(last, key)[0] & (last.c.span == last_span))
+    )
+
+
+def _spans_at() -> Any:
+    keys = listed("keys").subquery()
+    of_video, span = at_key(spans, keys.c[0])
+    return (
+        select(spans, shots.c.water_share.label("shot_water"))
+        .select_from(keys)
+        .join(spans, of_video & (spans.c.span == span))
+        .join(shots)
+    )
+
+
+_EDGES, _SPANS_AT = _edges(), _spans_at()
+_WITHIN = (
+    select(spans.c.span, spans.c.flood)
+    .where(spans.c.video_id == bindparam("video"), spans.c.start < bindparam("end"))
+    .where(spans.c.span.between(bindparam("first"), bindparam("last")))
+    .where(spans.c.end > bindparam("start"))
+    .order_by(spans.c.span)
+)
+
+
+def located(connection: Connection, stretches: Sequence[Stretch]) -> Clips:
+    """In the same order. No two may begin at the same span."""
+    clips = np.zeros(len(stretches), CLIP)
+    for name, column in zip(Stretch._fields, zip(*stretches, strict=True), strict=True):
+        clips[name] = column
+    keys = keys_of(clips, "first")
+    asked = as_pairs(zip(keys.tolist(), clips["last"].tolist(), strict=True))
+    found, *edges = zip(*connection.execute(_EDGES, {"stretches": asked}).all(), strict=True)
+    order = np.argsort(found)[np.argsort(keys).argsort()]
+    for name, column in zip(("start", "end", "first_shot", "last_shot"), edges, strict=True):
+        clips[name] = np.array(column)[order]
+    clips["near_first"], clips["near_last"] = clips["first"], clips["last"]
+    clips["water"] = np.nan
+    return clips
+
+
+def spans_at(connection: Connection, keys: Iterable[int]) -> dict[int, Any]:
+    """Rows of `spans`, with the `shot_water` of their shots."""
+    rows = connection.execute(_SPANS_AT, {"keys": as_list(set(keys))}).all()
+    return {row[0] << 32 | row[1]: row for row in rows}
+
+
+def settle(connection: Connection, clips: Clips) -> None:
+    """Finds the spans of those that were cut. One that lost its best gets its likeliest flood."""
+    for index in np.flatnonzero(clips["cut"]):
+        clip = clips[index]
+        extent = {name: clip[name].item() for name in ("first", "last")}
+        times = {"start": float(clip["start"]) + SLACK, "end": float(clip["end"]) - SLACK}
+        rows = connection.execute(_WITHIN, {"video": int(clip["video_id"]), **extent, **times})
+        floods = {row.span: row.flood for row in rows}
+        clip["first"], clip["last"], clip["cut"] = min(floods), max(floods), False
+        if int(clip["span"]) not in floods:
+            clip["span"], clip["water"] = max(floods, key=floods.__getitem__), np.nan
+
+
+def water_shares(connection: Connection, clips: Clips) -> NDArray[np.float64]:
+    """Of the shot that each clip's thumbnail shows, by the masks that the player draws."""
+    settle(connection, clips)
+    unknown = np.isnan(clips["water"])
+    if keys := keys_of(clips)[unknown].tolist():
+        rows = spans_at(connection, keys)
+        clips["water"][unknown] = [rows[key][-1] for key in keys]
+    return clips["water"]

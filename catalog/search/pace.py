@@ -1,0 +1,25 @@
+"""Sizes each read by how many clips are still lacking. It never changes what is found."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+SMALLEST, LARGEST = 32, 5000
+MARGIN = 1.15
+FASTEST_GROWTH = 12
+
+
+@dataclass
+class Pace:
+    wanted: int
+    found: int = 0
+
+    def sizes(self, clips_from_each: float) -> Iterator[int]:
+        """Begins with that guess, and goes on by what the reads so far have given."""
+        before, read = self.found, 0
+        size = MARGIN * (self.wanted - self.found) / clips_from_each
+        while True:
+            size = round(min(max(size, SMALLEST, read / 8), LARGEST))
+            yield size
+            read += size
+            lacking = (self.wanted - self.found) / max(self.found - before, 1)
+            size = read * min(MARGIN * lacking, FASTEST_GROWTH)

@@ -1,0 +1,90 @@
+"""Applies verdicts, rights and the filters on clips to a batch of them. Their order stays."""
+
+from collections.abc import Mapping, Set
+from datetime import date
+
+from sqlalchemy import Connection, bindparam, select
+
+from catalog.review.tables import rights, standing_verdicts
+from catalog.search.clip_arrays import Clips, some, videos_of
+from catalog.search.filters import FILTERS
+from catalog.search.trimming import Cover
+from catalog.tables import videos
+from catalog.value_lists import as_list, listed
+
+_RANGE = ("video_id", "start", "end")
+_ON_TOPIC = select(*standing_verdicts.c[_RANGE]).where(
+    standing_verdicts.c.topic == bindparam("topic"),
+    standing_verdicts.c.confirmed == bindparam("confirmed"),
+)
+_ANY_VERDICT = _ON_TOPIC.limit(1)
+_VERDICTS = _ON_TOPIC.where(standing_verdicts.c.video_id.in_(listed("videos")))
+_IN_FORCE = (rights.c.content == videos.c.content) & (
+    rights.c.expires.is_(None) | (rights.c.expires >= bindparam("today"))
+)
+_RIGHTS = (
+    select(*rights.c[_RANGE], rights.c.status, _IN_FORCE)
+    .join(videos)
+    .where(rights.c.video_id.in_(listed("videos")))
+)
+
+
+class Sieve:
+    def __init__(
+        self, connection: Connection, filters: Mapping[str, object], topic: str, changed: Set[int]
+    ) -> None:
+        """The rights of the videos whose files have `changed` do not hold."""
+        self._connection, self._filters, self._topic = connection, filters, topic
+        self._changed = changed
+        rejections = connection.execute(_ANY_VERDICT, {"topic": topic, "confirmed": False})
+        self._any_rejected = rejections.first() is not None
+        self.with_rights: dict[int, None] = {}
+        """The videos whose rights it went by, in the order that it met them."""
+
+    def __call__(self, clips: Clips) -> Clips:
+        verdict = self._filters.get("verdict")
+        if len(clips) and (self._any_rejected or verdict == "rejected"):
+            clips = self._by_rejections(clips, wanted=verdict == "rejected")
+        if len(clips) and (status := self._filters.get("rights")):
+            clips = self._by_rights(clips, status)
+        if len(clips) and verdict in ("confirmed", "none"):
+            confirmed = self._verdicts(clips, True).most_of(clips)
+            clips = some(clips, confirmed == (verdict == "confirmed"))
+        for name, value in self._filters.items():
+            if passes := FILTERS[name].clips:
+                clips = some(clips, passes(value, clips, self._connection))
+        return clips
+
+    def _verdicts(self, clips: Clips, confirmed: bool) -> Cover:
+        asked = {"topic": self._topic, "confirmed": confirmed, "videos": as_list(videos_of(clips))}
+        return Cover(map(tuple, self._connection.execute(_VERDICTS, asked).all()))  # type: ignore[arg-type]
+
+    def _by_rejections(self, clips: Clips, wanted: bool) -> Clips:
+        """A clip that is mostly rejected counts as wholly so: its edges have only moved."""
+        rejected = self._verdicts(clips, False)
+        mostly = rejected.most_of(clips)
+        if wanted:
+            return rejected.cut(clips, spared=mostly)
+        clips = some(clips, ~mostly)
+        touched = rejected.touches(clips)
+        if not touched.any():
+            return clips
+        return rejected.gaps(videos_of(some(clips, touched))).cut(clips, spared=~touched)
+
+    def _by_rights(self, clips: Clips, wanted: object) -> Clips:
+        """`strictest` on an array. A clip that is partly cleared is cut to that part."""
+        asked = {"videos": as_list(videos_of(clips)), "today": date.today()}
+        ranges: dict[str, list[tuple[int, float, float]]] = {
+            status: [] for status in FILTERS["rights"].choices
+        }
+        for video_id, start, end, status, holds in self._connection.execute(_RIGHTS, asked).all():
+            in_force = status if holds and video_id not in self._changed else "unknown"
+            ranges[in_force].append((video_id, start, end))
+            self.with_rights[video_id] = None
+        restricted = Cover(ranges["restricted"])
+        if wanted == "restricted":
+            return some(clips, restricted.touches(clips))
+        cleared = Cover(ranges["cleared"]).without(Cover(ranges["restricted"] + ranges["unknown"]))
+        if wanted == "cleared":
+            return cleared.cut(clips)
+        return some(clips, ~restricted.touches(clips) & ~cleared.all_of(clips))

@@ -1,0 +1,142 @@
+"""Writes where each term occurs in a video."""
+
+import hashlib
+import re
+import struct
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, false, select, true
+
+from catalog.description.tables import FOREVER, add_rows, delete_rows, words
+from catalog.description.terms import terms
+from catalog.review.ranges import SLACK
+from catalog.search_index.span_sets import between, pack
+from catalog.search_index.tables import PLACE, postings
+from catalog.tables import spans
+
+RECOGNISED = ("speech", "screen")
+"""The fields that a model wrote, whose spaces and capitals are guesses."""
+RUNNING = ("caption", "speech")
+"""The fields in which a phrase may run on into the next row, after at most LONGEST_PAUSE."""
+LONGEST_PAUSE = 2.0
+FRINGE = 5.0
+"""A caption often begins before its story's first cut, or ends after the last. So it belongs to the
+story of its core: what is left without this many seconds at each end, or else its middle."""
+LONGEST_TERM = 100
+
+_NEIGHBOURS = re.compile(r"\b([^\W\d_]{2,})(?=[ -]([^\W\d_]{2,})\b)")
+_PLACE = struct.Struct(f"<{len(PLACE)}i")
+
+
+class Text(NamedTuple):
+    """A row of `words`."""
+
+    field: str
+    start: float
+    end: float
+    text: str
+    terms: str
+
+
+class _Place(NamedTuple):
+    packed: bytes
+    spans: int
+    cores: int
+
+
+_NOWHERE = _Place(bytes(PLACE.itemsize), 0, 0)
+
+
+def filed_as(term: str) -> str:
+    """PostgreSQL cannot index a long key."""
+    return term if len(term) <= LONGEST_TERM else "#" + hashlib.sha256(term.encode()).hexdigest()
+
+
+def rejoined(text: str) -> Iterator[str]:
+    """The terms that would be there if a name had not been split, as "Dres den"."""
+    for one, other in _NEIGHBOURS.findall(text):
+        if one[0].isupper() or other[0].isupper():
+            yield from terms(one + other)
+
+
+def update_timed_postings(connection: Connection, video_id: int) -> None:
+    """Call it after a change of the video's timed words, and of its spans."""
+    delete_rows(connection, postings, [video_id], postings.c.timed == true())
+    timed = select(*words.c[Text._fields]).where(
+        words.c.video_id == video_id, words.c.end < FOREVER
+    )
+    if texts := [Text(*row) for row in connection.execute(timed)]:
+        ends = select(spans.c.end).where(spans.c.video_id == video_id).order_by(spans.c.span)
+        rows = timed_postings(video_id, texts, connection.scalars(ends).all())
+        add_rows(connection, postings, rows)
+
+
+def set_catalogue_postings(connection: Connection, said: dict[int, list[str]]) -> None:
+    """From the terms of each field of each video."""
+    delete_rows(connection, postings, said, postings.c.timed == false())
+    rows = [
+        row
+        for video_id, fields in said.items()
+        for row in _rows(video_id, False, ((each.split(), _NOWHERE, False) for each in fields))
+    ]
+    add_rows(connection, postings, rows)
+
+
+def timed_postings(
+    video_id: int, texts: Iterable[Text], span_ends: Sequence[float]
+) -> list[dict[str, Any]]:
+    def span_at(time: float) -> int:
+        return min(bisect_right(span_ends, time), len(span_ends) - 1)
+
+    said, mended, before = [], [], None
+    for each in sorted(texts):
+        if not span_ends or each.start + SLACK >= span_ends[-1]:
+            continue
+        start, end = each.start + SLACK, each.end - SLACK
+        fringe = min(FRINGE, (end - start) / 2)
+        core = start + fringe
+        edges = [span_at(time) for time in (start, end, core, max(core, end - fringe))]
+        packed = _PLACE.pack(*edges, max(-(2**31), min(round(each.start * 1000), 2**31 - 1)))
+        place = _Place(packed, between(*edges[:2]), between(*edges[2:]))
+        runs_on = before is not None and before.field == each.field and each.field in RUNNING
+        runs_on = runs_on and before is not None and each.start - before.end <= LONGEST_PAUSE
+        said.append((each.terms.split(), place, runs_on))
+        if each.field in RECOGNISED:
+            mended += (([term], place, False) for term in rejoined(each.text))
+        before = each
+    return _rows(video_id, True, said + mended)
+
+
+def _rows(
+    video_id: int, timed: bool, said: Iterable[tuple[list[str], _Place, bool]]
+) -> list[dict[str, Any]]:
+    """From each text's terms, its place, and whether it runs on from the text before."""
+    found: dict[str, list[tuple[int, _Place]]] = defaultdict(list)
+    position = 0
+    for its_terms, place, runs_on in said:
+        position += not runs_on
+        for term in its_terms:
+            found[term].append((position, place))
+            position += 1
+    rows = []
+    for term, occurrences in found.items():
+        positions, places = zip(*occurrences, strict=True)
+        touched = cores = 0
+        for place in places:
+            touched |= place.spans
+            cores |= place.cores
+        rows.append(
+            {
+                "term": filed_as(term),
+                "timed": timed,
+                "video_id": video_id,
+                "spans": pack(touched),
+                "cores": pack(cores),
+                "positions": struct.pack(f"<{len(positions)}I", *positions),
+                "places": b"".join([place.packed for place in places]),
+            }
+        )
+    return rows
