@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, bindparam, literal_column, select
 
 from catalog.review.ranges import SLACK
 from catalog.tables import shots, spans
@@ -68,7 +68,8 @@ def keys_of(clips: Clips, number: str = "span") -> Numbers:
 
 def at_key(table: Any, key: ColumnElement[int]) -> tuple[ColumnElement[bool], ColumnElement[int]]:
     """`keys_of` undone in SQL: the condition on the table's video, and the number within it."""
-    return table.c.video_id == key.op(">>")(32), key.op("&")(2**32 - 1)
+    video_id = key.op(">>")(literal_column("32"))
+    return table.c.video_id == video_id, key.op("&")(literal_column(str(2**32 - 1)))
 
 
 def spread(first: Numbers, after: Numbers) -> tuple[Numbers, Numbers]:
