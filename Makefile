@@ -1,5 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
+DATA ?= ../shared/data
+FOOTAGE ?= build/bench
 BIN := .venv/bin
 
 # The demo has an archive of its own, so that it never mixes with real footage.
@@ -7,13 +9,15 @@ ifeq ($(strip $(value VIDEOS)),)
 DEMO := yes
 override VIDEOS := demo
 ARCHIVE ?= demo/archive
+override FLOODREEL_DATABASE_URL :=
+export FLOODREEL_DATABASE_URL
 else
 override VIDEOS := $(value VIDEOS)
 ARCHIVE ?= $(or $(FLOODREEL_ARCHIVE),archive)
 endif
 export VIDEOS ARCHIVE
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 # A bad file makes `index` exit with 1. The rest is still worth serving.
 run: .venv/installed
@@ -30,6 +34,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks.indexing "$(DATA)" --footage "$(FOOTAGE)" $(BENCH_OPTIONS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

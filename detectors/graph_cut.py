@@ -29,13 +29,6 @@ def links_along(shape: tuple[int, ...], axis: int, weight: float) -> Links:
     return Links(nodes[:-1].ravel(), nodes[1:].ravel(), weight)
 
 
-def cut_grid(probability: Scores, smoothness: float | Sequence[float] = 1.0) -> Mask:
-    """`cut` on a grid of any dimension. `smoothness` is the paper's lambda, or one per axis."""
-    weights = np.broadcast_to(smoothness, probability.ndim)
-    links = [links_along(probability.shape, axis, weight) for axis, weight in enumerate(weights)]
-    return cut(probability, links)
-
-
 def cut(probability: Scores, links: Sequence[Links]) -> Mask:
     """The labels of least cost: 1 - P for a true node, P for a false one, and the links cut.
 

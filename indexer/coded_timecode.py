@@ -33,7 +33,7 @@ class CodedTimecode:
         self._in_sei = codec in ("h264", "hevc")
         self._first: Reading | None = None
         if self._read:
-            # Freeing a mark takes the GIL, which a frame's thread could wait for while it is joined.
+            # Freeing a mark takes the GIL, for which a frame's thread could wait while joined.
             track.codec_context.thread_type = "SLICE"
             track.codec_context.copy_opaque = True
 

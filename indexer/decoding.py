@@ -17,12 +17,12 @@ from detectors.frames import HEIGHT, WIDTH, Pixels, Times
 from indexer import probing
 from indexer.captions.embedded import EmbeddedCaptions
 from indexer.clock import Clock, CodingOrder, without_stray_stamps
+from indexer.coded_checks import damage_check
 from indexer.coded_timecode import CodedTimecode
 from indexer.source_file import SourceFile, UnreadableError
 from indexer.timecode_breaks import TimecodeBreaks, first_label
 from indexer.truncation import FileBytes
 from indexer.viewing import View
-
 
 # Up to standard definition, one thread decodes as fast as the detectors work.
 QUICK_PIXELS = 1024 * 576
@@ -86,6 +86,7 @@ class VideoFile:
         decoder = self.track.codec_context
         decoder.thread_count, decoder.thread_type = threads, "AUTO"
         decoder.options = {"max_pixels": str(probing.MAX_PIXELS)}
+        self._shows_damage = damage_check(decoder.codec.canonical_name)
         self._coded_timecode = CodedTimecode(self.track)
         self._coded = self._decode()
         first = next(self._coded, None)
@@ -165,13 +166,15 @@ class VideoFile:
                 if self.captions and packet.stream is not self.track:
                     self.captions.add_packet(packet)
                     continue
-                if packet.is_corrupt:
+                if packet.is_corrupt or (packet.size and self._shows_damage(memoryview(packet))):
                     self._note_damage()
                 if packet.size:
                     self.progress = max(self.progress, (packet.pos or 0) / self._size)
                     self._last_packet = range(packet.pos or 0, (packet.pos or 0) + packet.size)
                     self._coded_timecode.mark(packet)
                     yield packet
+        except MemoryError:
+            raise
         except av.FFmpegError:
             self._note_damage()
         except IndexError:

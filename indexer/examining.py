@@ -10,7 +10,7 @@ from detectors.key_frames import best_frame, has_changed
 from detectors.masks import KeyFrame
 from indexer.models import Models
 from indexer.passages import Passage
-from indexer.pictures import thumbnail_jpeg
+from indexer.thumbnails import thumbnail_jpeg
 
 # A still picture gets a new key frame this often all the same, in case a change was missed.
 LONGEST_SPAN = 30.0

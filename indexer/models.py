@@ -3,19 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypeVar
-from zipfile import BadZipFile
+from typing import Self
 
 from catalog.records import Evidence
 from detectors import classic_flood, flood, masks, patch_score, shots, water
 from detectors.active_picture import Box
 from detectors.encoder import PictureEncoder
-from detectors.fitted import locate
+from detectors.fitted import Model, locate, read_fitted
 from detectors.frames import Pixels, Scores
 from detectors.masks import KeyFrame
 from indexer.settings import Settings
-
-Model = TypeVar("Model")
 
 
 @dataclass(frozen=True)
@@ -32,13 +29,10 @@ class Models:
     @classmethod
     def load(cls, settings: Settings, threads: int = 1) -> Self:
         def read(load: Callable[[Path], Model], name: str) -> Model:
-            path = locate(name, settings.parameters)
-            try:
-                model = load(path)
-            except (BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
-                raise ValueError(f"{path}: not a file that `floodreel train` wrote") from error
+            model = read_fitted(load, name, settings.parameters)
             fitted_for = getattr(model, "encoder", None)
             if settings.encoder and fitted_for not in (None, settings.encoder.identity):
+                path = locate(name, settings.parameters)
                 raise ValueError(f"{path}: fitted for another encoder; delete it or train again")
             return model
 

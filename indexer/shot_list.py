@@ -8,7 +8,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from catalog.records import Source
-from detectors.fitted import locate
+from detectors.fitted import read_fitted
 from detectors.shots import FILE_NAME, ShotDetector, ShotModel, Transition
 from indexer.decoding import VideoFile
 from indexer.passages import batches
@@ -37,7 +37,7 @@ def list_shots(
     parameters_folder: Path | None = None,
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> ShotList:
-    model = ShotModel.load(locate(FILE_NAME, parameters_folder))
+    model = read_fitted(ShotModel.load, FILE_NAME, parameters_folder)
     # The detector's matrices are small, and idle BLAS threads would spin against the decoder's.
     with threadpool_limits(1), VideoFile(path, threads=0) as video, Threads(2) as threads:
         detector = ShotDetector(model, float(video.source.rate))

@@ -8,10 +8,10 @@ import struct
 import av
 from av.container import InputContainer
 
+from indexer.asf_packets import AsfPackets
 from indexer.source_file import SourceFile
 
 END_BYTES = 16384
-ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 FLV_FILE_SIZE = b"\0\x08filesize\0"
 FLV_TAG_TYPES = (b"\x08", b"\x09", b"\x12")
 MXF_HEADER_PARTITION = bytes.fromhex("060e2b34020501010d0102010102")
@@ -41,6 +41,7 @@ class FileBytes:
         self._format = container.format.name.split(",")[0]
         self._walked = 0
         self._size, self._read = source.size, source.read_at
+        self._asf = AsfPackets(source) if self._format == "asf" else None
 
     def is_cut_off(self, decoded_seconds: float, last_packet: range) -> bool:
         """Once all is decoded. `last_packet` holds the places of the last picture's bytes."""
@@ -71,10 +72,8 @@ class FileBytes:
                 return _ends_inside_a_transport_packet(tail)
             case "avi":
                 return size < int.from_bytes(head[4:8], "little") < 0xFFFFFFFF
-            case "asf":
-                # The size follows the File Properties object's own size and an id.
-                properties = head.partition(ASF_FILE_PROPERTIES)[2]
-                return int.from_bytes(properties[24:32], "little") > size
+            case "asf" if self._asf:
+                return self._asf.stated_file_size > size
             case "flv":
                 stated = head.partition(FLV_FILE_SIZE)[2][:8].ljust(8, b"\0")
                 if whole_size := struct.unpack(">d", stated)[0]:
@@ -92,8 +91,10 @@ class FileBytes:
         return (self._container.duration or 0) / av.time_base > seconds
 
     def is_broken_before(self, position: int) -> bool:
-        """Whether Matroska's chain of elements breaks. FFmpeg then skips to the next Cluster, or
-        stops, and tells only its log. This reads every block's header, so ask only on suspicion."""
+        """Whether the container's structure breaks. FFmpeg then skips ahead, or stops, and tells
+        only its log. This reads every header up to there, so ask only on suspicion."""
+        if self._asf:
+            return self._asf.is_broken_before(position)
         if self._format != "matroska":
             return False
         size = self._size

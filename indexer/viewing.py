@@ -19,7 +19,7 @@ from detectors.frames import HEIGHT, WIDTH, Pixels
 # IMX (SMPTE 356M) codes 32 lines of vertical blanking above the picture.
 BLANKING_LINES = {(720, 608): 32, (720, 512): 32}
 IMX_SHAPES = (Fraction(4, 3), Fraction(16, 9))
-PLANAR = re.compile(r"yuvj?4\d\dp(?P<deep>\d+le)?")
+PLANAR = re.compile(r"yuvj?4\d\dp(\d+le)?")
 
 
 class View:
@@ -104,7 +104,7 @@ def _planes(frame: VideoFrame) -> list[NDArray[Any]]:
     kind = np.uint16 if frame.format.name.endswith("le") else np.uint8
     # Some decoders store their rows from the bottom up.
     return [
-        np.frombuffer(plane, kind).reshape(plane.height, -1)[
+        np.frombuffer(plane, kind).reshape(plane.height, -1)[  # type: ignore[call-overload]
             :: 1 if plane.line_size > 0 else -1, : plane.width
         ]
         for plane in frame.planes

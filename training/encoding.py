@@ -50,23 +50,23 @@ def write_video(
             track.codec_context.sample_aspect_ratio = pixel_shape
         if rotation:
             track.set_display_rotation(rotation)
-        tone = container.add_stream(sound, rate=SAMPLE_RATE) if sound else None
+        tone_track = container.add_stream(sound, rate=SAMPLE_RATE) if sound else None
         samples_written = 0
         for tick, picture in zip(ticks or count(), chain([first], pictures), strict=False):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), format="rgb24")
             frame.pts, frame.time_base = tick, 1 / Fraction(rate)
             container.mux(track.encode(frame))
-            if isinstance(tone, av.AudioStream):
+            if isinstance(tone_track, av.AudioStream):
                 samples_due = round((tick + 1) * SAMPLE_RATE / rate)
-                container.mux(tone.encode(_tone(samples_written, samples_due)))
+                container.mux(tone_track.encode(tone(samples_written, samples_due)))
                 samples_written = samples_due
         container.mux(track.encode(None))
-        if isinstance(tone, av.AudioStream):
-            container.mux(tone.encode(None))
+        if isinstance(tone_track, av.AudioStream):
+            container.mux(tone_track.encode(None))
     return path
 
 
-def _tone(first: int, end: int) -> av.AudioFrame:
+def tone(first: int, end: int) -> av.AudioFrame:
     wave = 0.2 * np.sin(2 * np.pi * TONE_HERTZ * np.arange(first, end) / SAMPLE_RATE)
     frame = av.AudioFrame.from_ndarray(np.tile(wave.astype(np.float32), (2, 1)), "fltp", "stereo")
     frame.sample_rate, frame.pts, frame.time_base = SAMPLE_RATE, first, Fraction(1, SAMPLE_RATE)

@@ -8,7 +8,7 @@ from PIL import Image
 
 from detectors.encoder.cache import EncoderFiles
 from detectors.encoder.model import DIMENSIONS, GRID, PATCH, SIDE, Floats
-from detectors.encoder.runtime import open_session, unit
+from detectors.encoder.runtime import GPU, gpu_is_offered, open_session, unit
 from detectors.frames import Pixels
 
 
@@ -23,6 +23,11 @@ class Encoded:
 class PictureEncoder:
     def __init__(self, files: EncoderFiles, threads: int = 1, precise: bool = False) -> None:
         self.identity = files.identity
+        if gpu_is_offered():
+            # The 8-bit operators exist only for the CPU.
+            self._session = open_session(files.part("precise-pictures"), threads, gpu=True)
+            if precise or GPU in self._session.get_providers():
+                return
         folder = files.part("precise-pictures" if precise else "pictures")
         self._session = open_session(folder, threads)
 

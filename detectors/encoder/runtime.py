@@ -8,9 +8,16 @@ import numpy as np
 from detectors.encoder.model import Floats
 
 GRAPH_FILE = "graph.onnx"
+CPU, GPU = "CPUExecutionProvider", "CUDAExecutionProvider"
 
 
-def open_session(folder: Path, threads: int, repack: bool = True) -> Any:
+def gpu_is_offered() -> bool:
+    import onnxruntime
+
+    return GPU in onnxruntime.get_available_providers()
+
+
+def open_session(folder: Path, threads: int, repack: bool = True, gpu: bool = False) -> Any:
     """Without `repack`, weights stay mapped from disk: quicker to load, and slower to run."""
     import onnxruntime
 
@@ -19,9 +26,8 @@ def open_session(folder: Path, threads: int, repack: bool = True) -> Any:
     # Idle threads would otherwise spin, and take the cores from decoding.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.add_session_config_entry("session.disable_prepacking", "0" if repack else "1")
-    return onnxruntime.InferenceSession(
-        folder / GRAPH_FILE, options, providers=["CPUExecutionProvider"]
-    )
+    providers = [GPU, CPU] if gpu else [CPU]
+    return onnxruntime.InferenceSession(folder / GRAPH_FILE, options, providers=providers)
 
 
 def unit(vectors: Floats) -> Floats:

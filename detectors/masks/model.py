@@ -1,10 +1,8 @@
 """From one key frame to its map of water."""
 
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
-from zipfile import BadZipFile
 
 import cv2
 import numpy as np
@@ -63,20 +61,14 @@ class MaskModel:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            with np.load(path) as stored:
-                first, second = (
-                    Network(*(stored[f"{part}.{name}"] for name in Network._fields))
-                    for part in ("first", "second")
-                )
-                encoder, whether, where = str(stored["encoder"]), stored["whether"], stored["where"]
-        except (BadZipFile, EOFError, KeyError, ValueError, zlib.error) as error:
-            raise ValueError(f"{path}: not a mask model written by `floodreel train`") from error
-        if (first.hidden_weights.shape[-1], second.hidden_weights.shape[-1]) != (
-            CUES,
-            FURTHER_CUES,
-        ):
-            raise ValueError(f"{path}: fitted for other cues; run `floodreel train` again")
+        with np.load(path) as stored:
+            first, second = (
+                Network(*(stored[f"{part}.{name}"] for name in Network._fields))
+                for part in ("first", "second")
+            )
+            encoder, whether, where = str(stored["encoder"]), stored["whether"], stored["where"]
+        if [each.hidden_weights.shape[-1] for each in (first, second)] != [CUES, FURTHER_CUES]:
+            raise ValueError("fitted for other cues")
         return cls(encoder, whether, where, first, second)
 
     def save(self, path: Path) -> None:

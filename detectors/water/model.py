@@ -1,12 +1,10 @@
 """From a passage of one shot to its water masks."""
 
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -50,13 +48,10 @@ class WaterModel:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            with np.load(path) as stored:
-                ripple, texture = (Forest(stored[name].tobytes()) for name in ("ripple", "texture"))
-        except (BadZipFile, EOFError, KeyError, ValueError, zlib.error) as error:
-            raise ValueError(f"{path}: not a water model written by `floodreel train`") from error
+        with np.load(path) as stored:
+            ripple, texture = (Forest(stored[name].tobytes()) for name in ("ripple", "texture"))
         if (ripple.width, texture.width) != (RIPPLE_FEATURES, TEXTURE_FEATURES):
-            raise ValueError(f"{path}: fitted for other features; run `floodreel train` again")
+            raise ValueError("fitted for other features")
         return cls(ripple, texture)
 
     def save(self, path: Path) -> None:

@@ -4,7 +4,6 @@ import os
 import pickle
 import subprocess
 import sys
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,12 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from detectors.encoder import PictureEncoder, TextEncoder, TextMatcher, prepare
-from detectors.encoder.runtime import GRAPH_FILE
+from detectors.encoder.runtime import GRAPH_FILE, gpu_is_offered
 from indexer.pictures import read_picture
 
 pytestmark = pytest.mark.encoder
-
-PHOTOS = Path(__file__).parents[3] / "shared" / "data" / "photos"
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +41,14 @@ def shapes():
 def test_pictures_are_closest_to_their_captions(pictures, texts, shapes):
     cosines = pictures.encode(shapes).vectors @ texts.encode(["a red circle", "a blue square"]).T
     assert cosines.argmax(axis=0).tolist() == cosines.argmax(axis=1).tolist() == [0, 1]
+
+
+@pytest.mark.skipif(gpu_is_offered(), reason="needs ONNX Runtime without its GPU provider")
+def test_a_gpu_that_is_offered_but_unusable_leaves_the_quick_graph(pictures, shapes, monkeypatch):
+    monkeypatch.setattr("detectors.encoder.pictures.gpu_is_offered", lambda: True)
+    with pytest.warns(UserWarning, match="CUDAExecutionProvider"):
+        vectors = PictureEncoder(prepare()).encode(shapes).vectors
+    assert np.array_equal(vectors, pictures.encode(shapes).vectors)
 
 
 def test_a_result_does_not_depend_on_the_batch(pictures, shapes):
@@ -124,10 +129,9 @@ ARCHIVE = {
 
 
 @pytest.fixture(scope="module")
-def archive(pictures):
-    if not PHOTOS.exists():
-        pytest.skip("needs the labelled photos")
-    return pictures.encode([read_picture(PHOTOS / f"{name}.jpg") for name in ARCHIVE]).vectors
+def archive(pictures, shared_data):
+    photos = shared_data / "photos"
+    return pictures.encode([read_picture(photos / f"{name}.jpg") for name in ARCHIVE]).vectors
 
 
 @pytest.mark.parametrize("query", [*sorted(set().union(*ARCHIVE.values())), "golf", "xqzvwk", ""])

@@ -1,7 +1,5 @@
 """The encoder against `transformers`. Run with `-s` to see the figures."""
 
-from pathlib import Path
-
 import cv2
 import numpy as np
 import pytest
@@ -16,7 +14,6 @@ transformers = pytest.importorskip("transformers")
 
 pytestmark = [pytest.mark.reference, pytest.mark.encoder]
 
-PHOTOS = Path(__file__).parents[3] / "shared" / "data" / "photos"
 TEXTS = [
     "Wildfire at NIGHT",
     "Überschwemmung in der Straße",
@@ -47,28 +44,28 @@ def graphics():
     return [*flat, *titles, bars.repeat(405, 0).repeat(90, 1), ramp, snow, flat[4][:1, :1]]
 
 
-def photos(start, step):
-    paths = sorted(PHOTOS.glob("*/*/*.jpg"))[start::step]
-    if not paths:
-        pytest.skip("needs the labelled photos")
+def photos(request, start, step):
+    paths = sorted(request.getfixturevalue("shared_data").glob("photos/*/*/*.jpg"))[start::step]
     return [np.asarray(Image.open(path).convert("RGB")) for path in paths]
 
 
 KINDS = {
-    "flat and graphic": graphics,
-    "photos": lambda: photos(7, 40),
-    "dark": lambda: [photo // 8 for photo in photos(11, 120)],
-    "letterboxed": lambda: [
+    "flat and graphic": lambda request: graphics(),
+    "photos": lambda request: photos(request, 7, 40),
+    "dark": lambda request: [photo // 8 for photo in photos(request, 11, 120)],
+    "letterboxed": lambda request: [
         np.pad(photo, [((70, 70), (0, 0), (0, 0)), ((0, 0), (300, 300), (0, 0))][index % 2])
-        for index, photo in enumerate(photos(13, 120))
+        for index, photo in enumerate(photos(request, 13, 120))
     ],
-    "full HD": lambda: [cv2.resize(photo, (1920, 1080)) for photo in photos(17, 400)],
+    "full HD": lambda request: [
+        cv2.resize(photo, (1920, 1080)) for photo in photos(request, 17, 400)
+    ],
 }
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_pictures_match(reference, kind):
-    pictures = KINDS[kind]()
+def test_pictures_match(reference, kind, request):
+    pictures = KINDS[kind](request)
     processor = transformers.AutoImageProcessor.from_pretrained(REPOSITORY, revision=REVISION)
     with torch.no_grad():
         inputs = processor(pictures, input_data_format="channels_last", return_tensors="pt")

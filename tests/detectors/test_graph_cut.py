@@ -4,7 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from detectors.graph_cut import Links, cut, cut_grid
+from detectors.graph_cut import Links, cut, links_along
+
+
+def cut_grid(probability, smoothness=1.0):
+    weights = enumerate(np.broadcast_to(smoothness, probability.ndim))
+    return cut(probability, [links_along(probability.shape, *each) for each in weights])
 
 
 def energies(labellings, probability, weights):

@@ -11,7 +11,7 @@ from detectors import masks, patch_score, water
 from detectors.active_picture import Box
 from detectors.classic import examine, examine_still
 from detectors.encoder import PictureEncoder, prepare
-from detectors.fitted import locate
+from detectors.fitted import locate, read_fitted
 from detectors.frames import resized
 from detectors.masks import KeyFrame, MaskModel, MaskTracker, still_mask
 from training import scenes
@@ -50,8 +50,8 @@ def test_a_saved_model_is_the_same(tmp_path):
 @pytest.mark.parametrize("content", [b"", b"notes", locate(water.FILE_NAME).read_bytes()], ids=len)
 def test_another_file_is_refused_by_name(tmp_path, content):
     (tmp_path / "masks.npz").write_bytes(content)
-    with pytest.raises(ValueError, match=r"masks\.npz: not a mask model"):
-        MaskModel.load(tmp_path / "masks.npz")
+    with pytest.raises(ValueError, match=r"masks\.npz: not a file that"):
+        read_fitted(MaskModel.load, "masks.npz", tmp_path)
 
 
 def test_without_tokens_the_papers_masks_are_enlarged():

@@ -160,13 +160,6 @@ def test_a_model_survives_saving(tmp_path):
     assert WaterModel.load(tmp_path / FILE_NAME) == MODEL
 
 
-@pytest.mark.parametrize("length", [0, 3, 5000])
-def test_a_cut_off_model_file_is_named(tmp_path, length):
-    (tmp_path / FILE_NAME).write_bytes(locate(FILE_NAME).read_bytes()[:length])
-    with pytest.raises(ValueError, match=f"{FILE_NAME}: not a water model"):
-        WaterModel.load(tmp_path / FILE_NAME)
-
-
 def test_a_model_for_other_features_is_refused(tmp_path):
     WaterModel(MODEL.texture, MODEL.ripple).save(tmp_path / FILE_NAME)
     with pytest.raises(ValueError, match="other features"):

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from detectors.fitted import SHIPPED
 from indexer.analysis import analyse
 from indexer.decoding import VideoFile, read_small_frames
 from indexer.models import Models
@@ -72,3 +73,11 @@ def test_tiny_videos(tmp_path, models, count, size):
     (shot,) = analyse(write_video(tmp_path / "a.mp4", black), models).shots
     assert (len(shot.curve), shot.masks) == (count, [])
     assert shot.flood < 0.5
+
+
+@pytest.mark.parametrize("length", [0, 3, 30])
+@pytest.mark.parametrize("name", sorted(each.name for each in SHIPPED.glob("*.[nj][ps]*")))
+def test_a_cut_off_parameter_file_is_named(tmp_path, name, length):
+    (tmp_path / name).write_bytes((SHIPPED / name).read_bytes()[:length])
+    with pytest.raises(ValueError, match=f"{name}: not a file that"):
+        Models.load(Settings(tmp_path))

@@ -10,7 +10,7 @@ import numpy as np
 
 from detectors.frames import Pixels
 from indexer.decoding import VideoFile
-from indexer.probing import UnreadableError
+from indexer.pictures import read_picture
 from training.folder import LabelledFolder
 
 CLIP_FOLDERS = ("news", "texture/water", "texture/other")
@@ -55,9 +55,7 @@ class Material:
 
 
 def _read_photo(path: Path) -> Pixels:
-    picture = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
-    if picture is None:
-        raise UnreadableError(path, "not a readable picture")
+    picture = read_picture(path)
     return np.asarray(cv2.resize(picture, PHOTO_SIZE, interpolation=cv2.INTER_AREA), np.uint8)
 
 
