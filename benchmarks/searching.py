@@ -1,116 +1,163 @@
-"""Times word, date and filtered searches: python -m benchmarks.searching FOLDER [SHOTS]
+"""Times searches on both databases: python -m benchmarks.searching FOLDER [SHOTS]... [--pictures DATA]
 
-FOLDER gets a synthetic archive, which is kept for the next run. Each search is timed as the page
-makes it, with the count, the histogram and the reasons, at page 1 and at the last page up to 100.
+FOLDER gets a synthetic archive of each size, and a PostgreSQL server's data. Both are kept for the
+next run. Each search is timed as the page makes it, with the count, the histogram and the reasons,
+by turns at page 1 and at the last page up to 100.
 """
 
-import random
-import sys
+import re
+import shutil
 import time
-from datetime import date, timedelta
-from itertools import accumulate
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import cycle
+from multiprocessing import get_context
 from pathlib import Path
 from urllib.parse import parse_qsl
 
+import click
 import numpy as np
-from sqlalchemy import Connection
 
-from catalog import rows, tables
+from app.results import PAGE_SIZE
 from catalog.archive import Archive
-from catalog.description import set_captions
-from catalog.description.statements import state
-from catalog.review.rights import add_right
-from catalog.review.verdicts import Verdict, give_verdict
-from catalog.search import Matcher, Search, SearchRequest
+from catalog.description.statements import known_names
+from catalog.search import Results, Search, SearchRequest
+from commands.search import matcher_loader
+from tests.postgresql_server import PostgresqlServer
 
-SHOTS_A_VIDEO = 450
-SECONDS = 4.0
-PAGE = 24
-RUNS = 20
-LONGEST = 5000
-"""Milliseconds, after which a slow search is not repeated."""
-PLACES = ["Dresden", "Passau", *(f"Town{letter}" for letter in "abcdefghijklmnopqr")]
-# By Zipf's law: the first is in over half of the captions, and "sandbags" in 1 of 200.
-VOCABULARY = ["the", *(f"word{number}" for number in range(20_000))]
-VOCABULARY[150], VOCABULARY[20] = "sandbags", "minister"
-WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(VOCABULARY) + 1)))
-SEARCHES = (
+LAST_PAGE = 100
+WITHOUT_PICTURES = (
     "q=flood",
     "q=flood&sort=newest",
     "q=flood&min_duration=8&min_water=0.3",
     "q=flood&rights=cleared",
     "q=flood&verdict=none&channel=One",
+    "q=flood&broadcast_from=2002&broadcast_to=2005",
     "q=flood Dresden 2002",
     "q=flood Dresden&rights=cleared",
-    'q=flood "sandbags"',
-    'q=flood -"sandbags"',
+    "q=flood Grimma",
+    'q=flood "barrier"',
+    'q=flood "the"',
+    'q=flood -"minister"',
     "q=Dresden",
-    'q="sandbags"',
+    'q="pontoon"',
+    'q="barrier"',
+    'q="barrier"&sort=oldest&channel=One',
     'q="minister"',
+    'q="minister"&rights=cleared',
+    'q="minister" -"the"',
     'q="the"',
+    'q="the minister"',
+    'q="of the"',
+)
+WITH_PICTURES = (
+    "q={}",
+    "q={}&sort=newest",
+    "q={}&rights=cleared&channel=One",
+    "q={} Dresden",
+    "q=flood {}",
+    'q=flood -pictures:"{}"',
+    "like={video}@60",
 )
 
 
-def add_video(connection: Connection, video_id: int, chance: random.Random) -> None:
-    """Half an hour, with a caption a shot. About 5% of the shots are floods or possible ones."""
-    video = {"id": video_id, "path": f"/news/{video_id}.mxf".encode(), "state": "indexed"}
-    video |= rows.NO_ANALYSIS | {"revision": 1, "size": 1, "mtime_ns": 1, "detectors": "made"}
-    video |= {"shot_count": SHOTS_A_VIDEO, "duration": SHOTS_A_VIDEO * SECONDS}
-    connection.execute(
-        tables.videos.insert(), video | {"rate_numerator": 25, "rate_denominator": 1}
-    )
-    spans, captions, flood = [], [], 0.0
-    for shot in range(SHOTS_A_VIDEO):
-        if not flood or chance.random() < 0.5:
-            flood = chance.uniform(0.1, 1) if chance.random() < 0.026 else 0.0
-        start, end = shot * SECONDS, (shot + 1) * SECONDS
-        place = {"video_id": video_id, "shot": shot, "span": shot, "start": start, "end": end}
-        scores = {"flood": flood, "patch_score": flood, "water_share": flood * chance.random()}
-        spans.append(place | scores | {"key_time": start + 1})
-        said = " ".join(chance.choices(VOCABULARY, cum_weights=WEIGHTS, k=8))
-        captions.append((start + 1, end + 1, said))
-    clips = rows.clip_rows(spans)
-    for table, listed in ((tables.shots, spans), (tables.spans, spans), (tables.clips, clips)):
-        if listed:
-            connection.execute(table.insert(), listed)
-    set_captions(connection, video_id, captions)
-    day = date(1995, 1, 1) + timedelta(chance.randrange(30 * 365))
-    about = {"title": "Evening news", "place": chance.choice(PLACES), "broadcast": str(day)}
-    state(connection, "import", {video_id: about | {"channel": chance.choice(["One", "Two"])}})
-    if chance.random() < 0.3:
-        add_right(connection, video_id, 0, chance.uniform(600, 1800), "cleared")
-    for clip in clips:
-        if chance.random() < 0.05:
-            verdict: Verdict = "rejected" if clip["score"] < 0.6 else "confirmed"
-            give_verdict(connection, video_id, clip["start"], clip["end"], "flood", verdict)
+@dataclass(frozen=True)
+class Place:
+    shots: int
+    database: str
+    folder: Path
+    url: str
+
+    def open(self) -> Archive:
+        return Archive.open(self.folder, create=True, url=self.url)
 
 
-def no_matcher() -> Matcher:
-    raise RuntimeError("pictures are not timed here")
+def built(server: PostgresqlServer, folder: Path, shots: int, data: Path | None) -> list[Place]:
+    from benchmarks.derived_vectors import DerivedVectors
+    from benchmarks.synthetic_archive import add_vectors, fill
+
+    name, own = f"shots_{shots}", folder / str(shots)
+    places = [
+        Place(shots, "SQLite", own / "sqlite", ""),
+        Place(shots, "PostgreSQL", own / "postgresql", server.url(name)),
+    ]
+    fresh = not (own / "built").exists()
+    if fresh:
+        for place in places:
+            shutil.rmtree(place.folder, ignore_errors=True)
+        server.execute(f"DROP DATABASE IF EXISTS {name}")
+        server.execute(f"CREATE DATABASE {name}")
+    with ExitStack() as stack:
+        archives = [stack.enter_context(place.open()) for place in places]
+        if fresh:
+            fill(archives, shots)
+            (own / "built").touch()
+        for archive in archives if data else ():
+            add_vectors(archive, DerivedVectors.of(data, folder / "real.npz"))
+    server.execute("VACUUM", server.url(name))
+    return places
 
 
-def main(folder: str, shots: str = "100000") -> None:
-    fresh = not Path(folder).exists()
-    with Archive.open(Path(folder), create=True) as archive:
-        chance = random.Random(0)
-        with archive.writing() as connection:
-            for video_id in range(1, -(-int(shots) // SHOTS_A_VIDEO) + 1) if fresh else ():
-                add_video(connection, video_id, chance)
-        search = Search(archive, no_matcher)
-        print(f"{'Search':45}{'Clips':>8}{'Median':>8}{'95%':>8}  ms of CPU time")
-        for address in SEARCHES:
+def timed(place: Place, addresses: list[str], runs: int) -> tuple[dict[str, str], float]:
+    """A cell for each search, and this process's peak memory in MB."""
+    texts = iter(cycle([""]))
+    if any("{" in address for address in addresses):
+        from benchmarks.query_truth import SEARCHED
+
+        texts = cycle(SEARCHED)
+    cells = {}
+    with place.open() as archive:
+        search = Search(archive, matcher_loader(None))
+
+        def page(address: str, number: int) -> tuple[Results, float]:
+            began = time.perf_counter()
             request = SearchRequest.from_params(dict(parse_qsl(address)))
-            total = search.find(request, 0, PAGE, explain=True).total
-            far, times = min(99, max(total - 1, 0) // PAGE) * PAGE, []
-            for offset in (0, far) * (RUNS // 2):
-                began = time.process_time()
-                search.find(request, offset, PAGE, explain=True)
-                times.append(1000 * (time.process_time() - began))
-                if sum(times) > LONGEST:
-                    break
-            median, high = np.percentile(times, [50, 95])
-            print(f"{address:45}{total:8,}{median:8.0f}{high:8.0f}", flush=True)
+            results = search.find(request, (number - 1) * PAGE_SIZE, PAGE_SIZE, explain=True)
+            with archive.reading() as connection:
+                for field in ("programme", "channel"):
+                    known_names(connection, field)
+            return results, 1000 * (time.perf_counter() - began)
+
+        for address in addresses:
+            # The first runs load the encoder and compile the statements.
+            total = page(address.format("bridge", video=1), LAST_PAGE)[0].total
+            last = LAST_PAGE if "{" in address else max(1, min(LAST_PAGE, -(-total // PAGE_SIZE)))
+            page(address.format("bridge", video=1), last)
+            times = [
+                page(address.format(next(texts), video=run + 2), (1, last)[run % 2])[1]
+                for run in range(runs)
+            ]
+            cells[address] = "{:.0f} / {:.0f}".format(*np.percentile(times, [50, 95]))
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return cells, int(peak[1]) / 1024 if peak else np.nan
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.argument("sizes", type=int, nargs=-1)
+@click.option("--pictures", "data", type=click.Path(exists=True, path_type=Path))
+@click.option("--runs", default=40)
+@click.option("--only", default="", help="Searches that match this regular expression.")
+def main(folder: Path, sizes: tuple[int, ...], data: Path | None, runs: int, only: str) -> None:
+    """--pictures names a labelled folder, from which vectors are derived."""
+    addresses = [*WITHOUT_PICTURES, *(WITH_PICTURES if data else ())]
+    addresses = [address for address in addresses if re.search(only, address)]
+    folder.mkdir(parents=True, exist_ok=True)
+    columns = {}
+    with PostgresqlServer(folder / "server", shared_buffers="1GB", max_wal_size="4GB") as server:
+        places = [p for shots in sizes or [100_000] for p in built(server, folder, shots, data)]
+        for place in sorted(places, key=lambda place: place.database, reverse=True):
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                columns[place] = process.submit(timed, place, addresses, runs).result()
+    headings = (f"{place.database}, {place.shots:,} shots" for place in columns)
+    print("| Median / 95th percentile, ms |", " | ".join(headings), "|")
+    print("|---" * (len(columns) + 1) + "|")
+    for address in addresses:
+        shown = address.format("TEXT", video="VIDEO")
+        print(f"| `{shown}` |", " | ".join(cells[address] for cells, _ in columns.values()), "|")
+    print("| Peak memory, MB |", " | ".join(f"{peak:.0f}" for _, peak in columns.values()), "|")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
