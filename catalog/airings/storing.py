@@ -1,15 +1,14 @@
 """Keeps `airings` in step with the proven pairs, as videos come and go."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from typing import NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from catalog import records
 from catalog.airings.grouping import Copy, Shot, group
-from catalog.airings.lookup import IDS_AT_ONCE, rows_among, unfile_keys
+from catalog.airings.lookup import rows_among, unfile_keys
 from catalog.airings.tables import airings, copies, fingerprints
 
 SETTLED = 32
@@ -17,10 +16,22 @@ SETTLED = 32
 # Over half, so that any two that join a settled footage have pictures in common.
 JOINING_SHARE = 0.6
 
-_SHOT = fingerprints.c["video_id", "shot", "start", "end"]
-_ITS_AIRING = (airings.c.video_id == fingerprints.c.video_id) & (
-    airings.c.shot == fingerprints.c.shot
+_others = airings.alias()
+_beyond = select(_others.c.shot).where(_others.c.footage == airings.c.footage).offset(SETTLED)
+_STANDING = select(
+    fingerprints.c["id", "video_id", "shot", "start", "end"],
+    airings.c["footage", "origin", "common"],
+    _beyond.limit(1).scalar_subquery().is_not(None).label("is_settled"),
+).outerjoin(
+    airings,
+    (airings.c.video_id == fingerprints.c.video_id) & (airings.c.shot == fingerprints.c.shot),
 )
+
+
+class _Place(NamedTuple):
+    footage: int
+    origin: float
+    common: float
 
 
 def store_fingerprints(
@@ -37,93 +48,71 @@ def store_fingerprints(
 
 
 def store_copies(connection: Connection, found: Collection[Copy]) -> None:
-    """The `one` of each is a shot that has just been matched."""
-    if not found:
-        return
-    rows = [side._asdict() for copy in found for side in (copy, copy.mirrored())]
-    connection.execute(copies.insert(), rows)
-    settled = _settled(connection, (copy.other for copy in found))
-    by_shot = defaultdict(list)
-    for copy in found:
-        by_shot[copy.one].append(copy)
-    joining = {
-        one: row for one, own in by_shot.items() if (row := _place_among(settled, own)) is not None
-    }
-    for shot in rows_among(
-        connection, select(fingerprints.c.id, *_SHOT), fingerprints.c.id, joining
-    ):
-        connection.execute(airings.insert(), Shot(*shot[1:])._asdict() | joining[shot.id])
-    _regroup(connection, by_shot.keys() - joining.keys())
+    if found:
+        rows = [side._asdict() for copy in found for side in (copy, copy.mirrored())]
+        connection.execute(copies.insert(), rows)
+        _regroup(connection, {copy.one for copy in found})
 
 
 def forget_airings(connection: Connection, video_id: int) -> None:
     """Called before the video's results are deleted or replaced."""
-    own = select(fingerprints.c.id).filter_by(video_id=video_id)
-    pairs = connection.execute(select(copies.c["one", "other"]).where(copies.c.one.in_(own))).all()
-    settled = _settled(connection, (one for one, _ in pairs))
+    own = copies.c.one.in_(select(fingerprints.c.id).filter_by(video_id=video_id))
+    pairs = connection.execute(select(copies.c["one", "other"]).where(own)).all()
     if pairs:
         mirror = copies.delete().filter_by(one=bindparam("a"), other=bindparam("b"))
         connection.execute(mirror, [{"a": other, "b": one} for one, other in pairs])
-        connection.execute(copies.delete().where(copies.c.one.in_(own)))
+        connection.execute(copies.delete().where(own))
     unfile_keys(connection, video_id)
     connection.execute(airings.delete().filter_by(video_id=video_id))
     connection.execute(fingerprints.delete().filter_by(video_id=video_id))
-    _regroup(connection, {other for one, other in pairs if one not in settled})
+    _regroup(connection, {other for _, other in pairs})
 
 
-def _settled(connection: Connection, ids: Iterable[int]) -> dict[int, Row[Any]]:
-    """The airings of those fingerprints whose footage is settled."""
-    others = airings.alias()
-    beyond = (
-        select(others.c.shot).where(others.c.footage == airings.c.footage).offset(SETTLED).limit(1)
-    )
-    listed = select(fingerprints.c.id, airings).join(airings, _ITS_AIRING)
-    rows = rows_among(
-        connection, listed.where(beyond.scalar_subquery().is_not(None)), fingerprints.c.id, ids
-    )
-    return {row.id: row for row in rows}
-
-
-def _place_among(settled: dict[int, Row[Any]], own: list[Copy]) -> dict[str, float] | None:
-    """Where a shot joins a settled footage, if it is a copy of nothing else."""
-    if any(copy.other not in settled for copy in own):
-        return None
-    for copy in sorted(own, key=lambda copy: copy.start - copy.end):
-        other = settled[copy.other]
-        origin = other.origin - copy.shift
-        shown = min(copy.end, origin + other.common) - max(copy.start, origin)
-        if shown >= JOINING_SHARE * other.common:
-            return {"footage": other.footage, "origin": origin, "common": other.common}
-    return None
-
-
-def _regroup(connection: Connection, ids: Collection[int]) -> None:
-    """Works out anew every footage that a chain of pairs leads to from these fingerprints."""
-    shots: dict[int, Shot] = {}
-    seeds = sorted(ids)
-    for first in range(0, len(seeds), IDS_AT_ONCE):
-        some = fingerprints.c.id.in_(seeds[first : first + IDS_AT_ONCE])
-        reached = select(fingerprints.c.id).where(some).cte(recursive=True)
-        reached = reached.union(select(copies.c.other).where(copies.c.one == reached.c.id))
-        related = select(fingerprints.c.id, *_SHOT).where(fingerprints.c.id.in_(select(reached)))
-        shots |= {row.id: Shot(*row[1:]) for row in connection.execute(related)}
+def _regroup(connection: Connection, ids: set[int]) -> None:
+    """Works out anew the footage of these fingerprints, and of all that pairs lead to."""
+    shots, settled, pairs = _related(connection, ids)
     if not shots:
         return
-    pairs = [Copy(*row) for row in rows_among(connection, select(copies), copies.c.one, shots)]
-    rows = []
-    for footage in group(shots, pairs):
+    places: dict[int, _Place] = {}
+    for copy in sorted(pairs, key=lambda copy: copy.start - copy.end):
+        if copy.other in settled and (place := _joining(copy, settled[copy.other])):
+            places.setdefault(copy.one, place)
+    rest = {number: shot for number, shot in shots.items() if number not in places}
+    for footage in group(rest, (pair for pair in pairs if pair.one in rest and pair.other in rest)):
         name, common = _name(shots[n] for n in footage.zeros), footage.end - footage.start
         for number, zero in footage.zeros.items():
-            place = {
-                "footage": name,
-                "origin": round(zero + footage.start, 6),
-                "common": round(common, 6),
-            }
-            rows.append(shots[number]._asdict() | place)
+            places[number] = _Place(name, round(zero + footage.start, 6), round(common, 6))
     earlier = airings.delete().filter_by(video_id=bindparam("v"), shot=bindparam("s"))
     connection.execute(earlier, [{"v": shot.video_id, "s": shot.shot} for shot in shots.values()])
-    if rows:
+    if places:
+        rows = [shots[number]._asdict() | place._asdict() for number, place in places.items()]
         connection.execute(airings.insert(), rows)
+
+
+def _related(
+    connection: Connection, ids: set[int]
+) -> tuple[dict[int, Shot], dict[int, _Place], list[Copy]]:
+    """Follows pairs up to settled footages. Gives the shots on the way, those, and the pairs."""
+    shots: dict[int, Shot] = {}
+    settled: dict[int, _Place] = {}
+    pairs: list[Copy] = []
+    while ids:
+        for row in rows_among(connection, _STANDING, fingerprints.c.id, ids):
+            if row.is_settled:
+                settled[row.id] = _Place(row.footage, row.origin, row.common)
+            else:
+                shots[row.id] = Shot(row.video_id, row.shot, row.start, row.end)
+        onward = rows_among(connection, select(copies), copies.c.one, ids & shots.keys())
+        found = [Copy(*row) for row in onward]
+        pairs += found
+        ids = {pair.other for pair in found} - shots.keys() - settled.keys()
+    return shots, settled, pairs
+
+
+def _joining(copy: Copy, other: _Place) -> _Place | None:
+    origin = other.origin - copy.shift
+    shown = min(copy.end, origin + other.common) - max(copy.start, origin)
+    return other._replace(origin=origin) if shown >= JOINING_SHARE * other.common else None
 
 
 def _name(shots: Iterable[Shot]) -> int:

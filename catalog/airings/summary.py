@@ -165,10 +165,12 @@ def _ranked(parts: dict[int, Part]) -> Select[Any]:
         .add_columns(
             func.count().over(partition_by=part.place).label("times"),
             func.row_number()
-            .over(part.place, (days[0].nulls_first(), days[1].nulls_first()))
+            .over(partition_by=part.place, order_by=[day.nulls_first() for day in days])
             .label("by_doubt"),
             *(
-                func.row_number().over(part.place, (*order, video.path, shot.shot)).label(name)
+                func.row_number()
+                .over(partition_by=part.place, order_by=(*order, video.path, shot.shot))
+                .label(name)
                 for name, order in orders.items()
             ),
         )

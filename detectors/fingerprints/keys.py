@@ -10,16 +10,18 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.fingerprints.proof import changes
-from detectors.fingerprints.record import CLEAR_ROWS, COLUMNS, ROWS, Fingerprint
+from detectors.fingerprints.record import CLEAR_ROWS, COLUMNS, Fingerprint
 from detectors.frames import Scores
 
 DIRECTIONS = 16
 DIGIT_BITS = 5
 LOOK_TABLES, LOOK_DIGITS = 7, 6
-CHANGE_TABLES, CHANGE_DIGITS, SETTING_DIGITS = 3, 3, 2
+CHANGE_TABLES, CHANGE_DIGITS, SETTING_DIGITS = 5, 3, 2
 # Samples on each side, among which a key must be the safest.
-LOOK_REACH, CHANGE_REACH = 6, 3
+LOOK_REACH, CHANGE_REACH = 6, 5
+CHANGE_SAMPLES = 3
+EMPHASIS = 1.3
+"""The power that lets what moves most outweigh the noise of the rest."""
 SHARPENING = 0.8
 
 # This generator's numbers never change between releases of NumPy, and stored keys depend on them.
@@ -45,18 +47,19 @@ def _detail() -> Scores:
 
 
 _LOOK = _detail() @ _directions(CLEAR_ROWS * COLUMNS, LOOK_TABLES * LOOK_DIGITS)
-_CHANGE = _directions(ROWS * COLUMNS, CHANGE_TABLES * CHANGE_DIGITS)
+_CHANGE = _directions(CLEAR_ROWS * COLUMNS, CHANGE_TABLES * CHANGE_DIGITS)
 
 
 def keys_of(fingerprint: Fingerprint) -> list[int]:
     """Distinct 32-bit integers."""
-    cells = fingerprint.cells
-    look, look_margins = _digits(cells[:, :CLEAR_ROWS], _LOOK, LOOK_TABLES)
+    cells = fingerprint.cells[:, :CLEAR_ROWS]
+    look, look_margins = _digits(cells, _LOOK, LOOK_TABLES)
     keys = _safest(look, look_margins.min(axis=2), LOOK_REACH)
     if fingerprint.still is None:
-        steps = changes(cells)
-        change, margins = _digits(steps[1:] + steps[:-1], _CHANGE, CHANGE_TABLES)
-        digits = np.dstack([change, look[1:-1, :CHANGE_TABLES, :SETTING_DIGITS]])
+        steps = cells[CHANGE_SAMPLES:] - cells[:-CHANGE_SAMPLES]
+        steps -= np.median(steps, axis=(1, 2), keepdims=True)
+        change, margins = _digits(np.sign(steps) * abs(steps) ** EMPHASIS, _CHANGE, CHANGE_TABLES)
+        digits = np.dstack([change, look[1 : 1 + len(steps), :CHANGE_TABLES, :SETTING_DIGITS]])
         keys = np.append(keys, ~_safest(digits, margins.min(axis=2), CHANGE_REACH))
     # Multiplying spreads the table's number and all digits over the bits that are kept.
     mixed = keys.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import cv2
@@ -35,6 +36,8 @@ REACH = 2
 """Samples on each side to which a frame contributes."""
 LONGEST_PASSAGE = 60.0
 FEWEST_SAMPLES = 5
+THINNEST_BAR = 6
+"""Lines. Anything thinner is the gap below a ticker."""
 # In grey levels.
 BRIGHTEST_BAR = 40
 LEAST_CONTRAST = 2.0
@@ -108,15 +111,13 @@ def _letterbox(grey: Pixels) -> int:
         return 0
     above = np.abs(middle - middle[1].mean())
     # Bars within bars are seldom the same black, and a dark picture is little brighter than either.
-    for faintest in (20, 4):
-        lit = (above > faintest).mean(axis=1) > 0.3
-        for rows, lit_rows in ((above, lit), (above[::-1], lit[::-1])):
-            bar = int(lit_rows.argmax())
-            if not 3 <= bar <= min(HEIGHT // 4, lit.argmax()):
-                continue
-            if (rows[bar + 1] - rows[bar - 2] > faintest + 4).mean() > 0.4:
-                # The row in which the edge lies belongs to the side that it resembles.
-                return bar + int(rows[bar].mean() < rows[bar + 1].mean() / 2)
+    for rows, faintest in product((above, above[::-1]), (20, 4)):
+        bar = int(((rows > faintest).mean(axis=1) > 0.3).argmax())
+        if not THINNEST_BAR <= bar <= HEIGHT // 4 or above[: bar - 1].mean() > faintest:
+            continue
+        if (rows[bar + 1] - rows[bar - 2] > faintest + 4).mean() > 0.4:
+            # The row in which the edge lies belongs to the side that it resembles.
+            return bar + int(rows[bar].mean() < rows[bar + 1].mean() / 2)
     return 0
 
 
