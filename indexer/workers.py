@@ -1,39 +1,41 @@
 """Works on files in worker processes, so that a file that crashes or hangs costs only itself."""
 
-import multiprocessing
 import os
-import signal
-import time
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from multiprocessing.connection import Connection, wait
+from importlib.util import find_spec
+from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, TypeVar
 
 from catalog.records import Analysis
 from indexer.settings import Settings
+from indexer.worker_process import MEMORY_BYTES as MEMORY_BYTES
+from indexer.worker_process import STALL_SECONDS as STALL_SECONDS
+from indexer.worker_process import Failure as Failure
+from indexer.worker_process import Report as Report
+from indexer.worker_process import Result as Result
+from indexer.worker_process import SetupError as SetupError
+from indexer.worker_process import Work as Work
+from indexer.worker_process import Worker
 
-STALL_SECONDS = 300.0
-"""A worker that reports no progress for this long is taken to hang."""
+Item = TypeVar("Item")
+"""A path, or anything else that names a piece of work and can be pickled."""
 
 
-@dataclass(frozen=True)
-class Failure:
-    cause: str
+class Queue(Generic[Item]):
+    """Takes paths from an iterable as they are needed. None in it means that none is ready yet."""
 
+    def __init__(self, paths: Iterable[Item | None]) -> None:
+        self._paths = iter(paths)
+        self.is_open = True
 
-class SetupError(Exception):
-    """The detectors cannot be loaded, which is no fault of any video."""
-
-
-Result = TypeVar("Result")
-Work = Callable[[Path, Callable[[float], None]], Result]
-"""What a worker does with each file, while reporting the share that is done."""
-Report: TypeAlias = float | Result | Failure
-"""The share of a file that is done, or how the work on it ended."""
+    def take(self) -> Item | None:
+        try:
+            return next(self._paths) if self.is_open else None
+        except StopIteration:
+            self.is_open = False
+            return None
 
 
 def usable_cores() -> int:
@@ -41,105 +43,67 @@ def usable_cores() -> int:
 
 
 def analyse_in_workers(
-    paths: Sequence[Path], settings: Settings, count: int, stall_seconds: float = STALL_SECONDS
+    paths: Iterable[Path | None],
+    settings: Settings,
+    count: int,
+    stall_seconds: float = STALL_SECONDS,
+    scheduler: str | None = None,
 ) -> Iterator[tuple[Path, Report[Analysis]]]:
-    return in_workers(paths, partial(_load_analysis, settings), count, stall_seconds)
+    """On `count` processes of this machine, or else on the workers of a Dask scheduler."""
+    if scheduler is None:
+        # Every file may use all the cores, so those that fall idle go to the files that remain.
+        return in_workers(paths, partial(load_analysis, settings, count), count, stall_seconds)
+    if find_spec("distributed") is None:
+        raise SetupError(
+            'a scheduler needs Dask: run `pip install ".[dask]"` in a clone of Floodreel'
+        )
+    from indexer.cluster.dispatching import on_cluster
+    from indexer.cluster.recipe import Recipe
+
+    return on_cluster(paths, Recipe.of(settings).load, scheduler, stall_seconds)
 
 
-def _load_analysis(settings: Settings) -> Work[Analysis]:
+def load_analysis(settings: Settings, threads: int) -> Work[Analysis]:
     # Imported here, so that the parent does not load the decoder and the detectors.
     from indexer.analysis import analyse
     from indexer.models import Models
 
     models = Models.load(settings)
-    return lambda path, on_progress: analyse(path, models, on_progress)
+    return lambda path, on_progress: analyse(path, models, on_progress, threads)
 
 
 def in_workers(
-    paths: Sequence[Path],
-    load: Callable[[], Work[Result]],
+    paths: Iterable[Item | None],
+    load: Callable[[], Callable[[Item, Callable[[float], None]], Result]],
     count: int,
     stall_seconds: float = STALL_SECONDS,
-) -> Iterator[tuple[Path, Report[Result]]]:
-    """`load` is sent to each worker, which calls it once."""
-    waiting = deque(paths)
-    busy = [_Worker(load, waiting.popleft()) for _ in range(min(count, len(waiting)))]
+) -> Iterator[tuple[Item, Report[Result]]]:
+    """`load` is sent to each worker, which calls it once. A path is taken when a worker is free."""
+    queue = Queue(paths)
+    busy: list[Worker[Result]] = []
+    idle: list[Worker[Result]] = []
+
+    def hand_out() -> None:
+        while len(busy) < count and (path := queue.take()) is not None:
+            while idle and not idle[-1].process.is_alive():
+                idle.pop().stop()
+            busy.append(idle.pop() if idle else Worker(load))
+            busy[-1].begin(path)
+        while idle and not queue.is_open:
+            idle.pop().stop()
+
     try:
-        while busy:
+        hand_out()
+        while busy or queue.is_open:
             wait([worker.connection for worker in busy], timeout=min(1, stall_seconds))
-            for worker in list(busy):
-                path, report = worker.path, worker.report(stall_seconds)
+            reports = [(worker, worker.path, worker.report(stall_seconds)) for worker in busy]
+            for worker, _, report in reports:
                 if not isinstance(report, float | None):
-                    if waiting and worker.process.is_alive():
-                        worker.begin(waiting.popleft())
-                    else:
-                        worker.stop()
-                        busy.remove(worker)
-                        if waiting:
-                            busy.append(_Worker(load, waiting.popleft()))
-                if report is not None:
-                    yield path, report
+                    busy.remove(worker)
+                    idle.append(worker)
+            # First, so that the workers go on while the caller stores their results.
+            hand_out()
+            yield from ((path, report) for _, path, report in reports if report is not None)
     finally:
-        for worker in busy:
+        for worker in (*busy, *idle):
             worker.stop()
-
-
-class _Worker(Generic[Result]):
-    def __init__(self, load: Callable[[], Work[Result]], path: Path) -> None:
-        # Each worker has a core to itself, so the libraries' own thread pools would only fight.
-        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
-        context = multiprocessing.get_context("spawn")
-        self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, load), daemon=True)
-        self.process.start()
-        theirs.close()
-        self.begin(path)
-
-    def begin(self, path: Path) -> None:
-        self.path = path
-        self._heard = time.monotonic()
-        # A worker that has just died is found out by the next report.
-        with suppress(ConnectionError):
-            self.connection.send(path)
-
-    def report(self, stall_seconds: float) -> Report[Result] | None:
-        if not self.connection.poll():
-            if time.monotonic() - self._heard < stall_seconds:
-                return None
-            self.stop()
-            return Failure(f"decoding made no progress for {stall_seconds:.0f} s")
-        self._heard = time.monotonic()
-        try:
-            report: Report[Result] | SetupError = self.connection.recv()
-        except (EOFError, OSError):
-            self.stop()
-            return Failure(f"the worker crashed (exit code {self.process.exitcode})")
-        if isinstance(report, SetupError):
-            raise report
-        return report
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.connection.close()
-
-
-def _serve(connection: Connection, load: Callable[[], Work[Result]]) -> None:
-    # The parent answers an interrupt, and ends its workers.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    from indexer.probing import UnreadableError
-
-    with suppress(EOFError, ConnectionError):
-        try:
-            work = load()
-        except Exception as error:
-            connection.send(SetupError(str(error)))
-            return
-        while True:
-            path = connection.recv()
-            try:
-                connection.send(work(path, connection.send))
-            except UnreadableError as error:
-                connection.send(Failure(error.cause))
-            except Exception as error:
-                connection.send(Failure(f"the worker failed ({type(error).__name__}: {error})"))

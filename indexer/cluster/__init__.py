@@ -1,0 +1,1 @@
+"""Analysis on many machines, through Dask distributed."""

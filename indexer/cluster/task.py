@@ -1,0 +1,124 @@
+"""What a Dask worker does with one file: it watches a process, as the local pool does.
+
+A crash of the decoder therefore never reaches Dask, which would try the file on other workers
+until they too had died.
+"""
+
+import math
+import multiprocessing
+import os
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic
+
+from distributed import get_worker
+from distributed.worker import thread_state
+
+from indexer.worker_process import STOPPED, Failure, Result, Work, Worker
+
+PROGRESS_TOPIC = "floodreel-progress"
+PROGRESS_SECONDS = 1.0
+IDLE_SECONDS = 60.0
+"""A process that gets no further file for this long gives its memory back."""
+CLOCK_SLACK_SECONDS = 2.0
+"""Protocols for sharing files round times of modification, by up to this much."""
+
+
+@dataclass(frozen=True)
+class Task(Generic[Result]):
+    run: str
+    load: Callable[[], Work[Result]]
+    stall_seconds: float
+    path: Path
+    size: int
+    mtime: float
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """This machine does not have the file as the sender has it. Another may."""
+
+    cause: str
+
+
+class _Resting(threading.local):
+    """The process that each of Dask's threads used last, with its detectors loaded."""
+
+    kept: tuple[str, Worker[Any], threading.Timer] | None = None
+
+    def keep(self, run: str, worker: Worker[Any]) -> None:
+        timer = threading.Timer(IDLE_SECONDS, worker.stop)
+        timer.daemon = True
+        timer.start()
+        self.kept = run, worker, timer
+
+    def wake(self, run: str) -> Worker[Any] | None:
+        if self.kept is None:
+            return None
+        (kept_for, worker, timer), self.kept = self.kept, None
+        timer.cancel()
+        timer.join()
+        if kept_for == run and worker.process.is_alive():
+            return worker
+        worker.stop()
+        return None
+
+
+_resting = _Resting()
+
+
+def work_on(task: Task[Result]) -> Result | Failure | Unseen:
+    if unseen := _unseen(task):
+        return unseen
+    worker = _resting.wake(task.run) or _start(task.load)
+    try:
+        outcome = _watch(worker, task)
+    except BaseException:
+        worker.stop()
+        raise
+    if isinstance(outcome, Failure) and not worker.process.is_alive():
+        # If all of this machine's processes are being killed, the file must not get the blame.
+        time.sleep(1)
+    _resting.keep(task.run, worker)
+    if isinstance(outcome, Failure) and outcome.passing and outcome != STOPPED:
+        return Unseen(outcome.cause)
+    return _unseen(task) or outcome
+
+
+def _unseen(task: Task[Result]) -> Unseen | None:
+    try:
+        with task.path.open("rb") as file:
+            status = os.fstat(file.fileno())
+    except OSError as error:
+        return Unseen((error.strerror or "").lower())
+    if status.st_size != task.size or abs(status.st_mtime - task.mtime) > CLOCK_SLACK_SECONDS:
+        return Unseen("it has another size or time there")
+    return None
+
+
+def _start(load: Callable[[], Work[Result]]) -> Worker[Result]:
+    # Python bars a daemon, as Dask's workers are, from having children, lest they be orphaned.
+    multiprocessing.current_process().daemon = False
+    # Dask sets this for its own sake. It would have every frame's memory fetched from the kernel.
+    os.environ.pop("MALLOC_TRIM_THRESHOLD_", None)
+    return Worker(load)
+
+
+def _watch(worker: Worker[Result], task: Task[Result]) -> Result | Failure:
+    dask_worker, key, told = get_worker(), thread_state.key, -math.inf
+    state = dask_worker.state.tasks[key]
+    worker.begin(task.path)
+    # A task is cancelled when the run that sent it has ended.
+    while state.state != "cancelled":
+        worker.connection.poll(min(1, task.stall_seconds))
+        report = worker.report(task.stall_seconds)
+        if not isinstance(report, float | None):
+            return report
+        if report is not None and time.monotonic() - told >= PROGRESS_SECONDS:
+            told = time.monotonic()
+            dask_worker.log_event(PROGRESS_TOPIC, {"key": key, "share": report})
+    worker.stop()
+    return STOPPED
