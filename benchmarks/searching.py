@@ -5,6 +5,7 @@ next run. Each search is timed as the page makes it, with the count, the histogr
 by turns at page 1 and at the last page up to 100.
 """
 
+import gc
 import re
 import shutil
 import time
@@ -109,6 +110,8 @@ def timed(place: Place, addresses: list[str], runs: int) -> tuple[dict[str, str]
     cells = {}
     with place.open() as archive:
         search = Search(archive, matcher_loader(None))
+        # As `serve` does.
+        gc.freeze()
 
         def page(address: str, number: int) -> tuple[Results, float]:
             began = time.perf_counter()

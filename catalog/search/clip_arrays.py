@@ -1,7 +1,7 @@
 """Clips by the thousand, as rows of an array. Only those of the page become objects."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +17,10 @@ Flags = NDArray[np.bool_]
 
 CLIP = np.dtype(
     [
-        *((name, "f8") for name in ("start", "end", "score")),
+        # NaN until they are looked up.
+        *((name, "f8") for name in ("start", "end", "water")),
         # Clips go by `rank`, and then by the `flood` of their best span.
-        *((name, "f8") for name in ("rank", "flood")),
-        # NaN until it is looked up.
-        ("water", "f8"),
+        *((name, "f8") for name in ("score", "rank", "flood")),
         ("video_id", "i8"),
         # Its best span, and the extent of its spans and its shots.
         *((name, "i4") for name in ("span", "first", "last", "first_shot", "last_shot")),
@@ -37,15 +36,9 @@ NO_CLIPS = np.zeros(0, CLIP)
 # Copying field by field is ten times slower.
 _OPAQUE = np.dtype((np.void, CLIP.itemsize))
 
-
-class Stretch(NamedTuple):
-    """A clip whose times are not yet known."""
-
-    video_id: int
-    first: int
-    last: int
-    span: int
-    score: float
+Stretch = tuple[int, int, int, int, int, int, float]
+"""A clip that is known only by these fields."""
+_STRETCH = ("video_id", "first", "last", "first_shot", "last_shot", "span", "score")
 
 
 def some(clips: Clips, chosen: Flags | NDArray[np.integer[Any]]) -> Clips:
@@ -84,7 +77,7 @@ def _edges() -> Any:
     first, last = spans.alias(), spans.alias()
     of_video, first_span = at_key(first, key)
     return (
-        select(key, first.c.start, last.c.end, first.c.shot, last.c.shot)
+        select(key, first.c.start, last.c.end)
         .select_from(table)
         .join(first, of_video & (first.c.span == first_span))
         .join(last, at_key(last, key)[0] & (last.c.span == last_span))
@@ -112,20 +105,29 @@ _WITHIN = (
 )
 
 
-def located(connection: Connection, stretches: Sequence[Stretch]) -> Clips:
-    """In the same order. No two may begin at the same span."""
+def untimed(stretches: Sequence[Stretch]) -> Clips:
     clips = np.zeros(len(stretches), CLIP)
-    for name, column in zip(Stretch._fields, zip(*stretches, strict=True), strict=True):
+    for name, column in zip(_STRETCH, zip(*stretches, strict=True), strict=True):
         clips[name] = column
-    keys = keys_of(clips, "first")
-    asked = as_pairs(zip(keys.tolist(), clips["last"].tolist(), strict=True))
-    found, *edges = zip(*connection.execute(_EDGES, {"stretches": asked}).all(), strict=True)
-    order = np.argsort(found)[np.argsort(keys).argsort()]
-    for name, column in zip(("start", "end", "first_shot", "last_shot"), edges, strict=True):
-        clips[name] = np.array(column)[order]
     clips["near_first"], clips["near_last"] = clips["first"], clips["last"]
-    clips["water"] = np.nan
+    clips["start"] = clips["end"] = clips["water"] = np.nan
     return clips
+
+
+def find_times(connection: Connection, clips: Clips, only: Flags | bool = True) -> None:
+    lacking = np.flatnonzero(np.isnan(clips["start"]) & only)
+    if not len(lacking):
+        return
+    # No two of them begin at the same span.
+    lacking = lacking[keys_of(clips, "first")[lacking].argsort()]
+    keys, lasts = keys_of(clips, "first")[lacking].tolist(), clips["last"][lacking].tolist()
+    rows = connection.execute(_EDGES, {"stretches": as_pairs(zip(keys, lasts, strict=True))})
+    found, starts, ends = columns_of(rows.all())
+    clips["start"][lacking], clips["end"][lacking] = starts[found.argsort()], ends[found.argsort()]
+
+
+def columns_of(rows: Sequence[Sequence[Any]]) -> list[NDArray[Any]]:
+    return [np.array(column) for column in zip(*rows, strict=True)]
 
 
 def spans_at(connection: Connection, keys: Iterable[int]) -> dict[int, Any]:
@@ -145,6 +147,12 @@ def settle(connection: Connection, clips: Clips) -> None:
         clip["first"], clip["last"], clip["cut"] = min(floods), max(floods), False
         if int(clip["span"]) not in floods:
             clip["span"], clip["water"] = max(floods, key=floods.__getitem__), np.nan
+
+
+def durations(connection: Connection, clips: Clips) -> NDArray[np.float64]:
+    find_times(connection, clips)
+    seconds: NDArray[np.float64] = clips["end"] - clips["start"]
+    return seconds
 
 
 def water_shares(connection: Connection, clips: Clips) -> NDArray[np.float64]:

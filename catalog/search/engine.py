@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from catalog.archive import Archive
 from catalog.clips import HIT
 from catalog.review.rights import changed_videos
-from catalog.search.clip_arrays import settle, videos_of
+from catalog.search.clip_arrays import find_times, settle, videos_of
 from catalog.search.details import details_of
 from catalog.search.flood_clips import FloodClips
 from catalog.search.folding import Folding
@@ -74,6 +74,7 @@ class Search:
             found, shown = listing.clips, listing.clips[page].copy()
             if plan.sights.failure and not len(found):
                 raise plan.sights.failure
+            find_times(connection, shown)
             settle(connection, shown)
             results = Results(
                 request,

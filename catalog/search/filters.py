@@ -11,7 +11,7 @@ from catalog.description.dates import Period, read_date
 from catalog.description.tables import descriptions, names
 from catalog.description.terms import key
 from catalog.review.tables import rights, standing_verdicts
-from catalog.search.clip_arrays import Clips, Flags, water_shares
+from catalog.search.clip_arrays import Clips, Flags, durations, water_shares
 
 
 @dataclass(frozen=True)
@@ -91,10 +91,6 @@ def _judged(verdict: str, topic: str) -> Select[int] | None:
     return None if verdict == "none" else judged.filter_by(confirmed=verdict == "confirmed")
 
 
-def _durations(clips: Clips) -> Any:
-    return clips["end"] - clips["start"]
-
-
 ROUNDING = 1e-6
 FILTERS = {each.name: each for each in (
     Filter("broadcast_from", "Broadcast from", "date", "In or after this day, month or year.",
@@ -110,9 +106,9 @@ FILTERS = {each.name: each for each in (
     Filter("programme", "Programme", "name", "Of this programme.", videos=_named("programme")),
     Filter("channel", "Channel", "name", "Of this channel.", videos=_named("channel")),
     Filter("min_duration", "Shortest", "seconds", "Clips at least this long.",
-           clips=lambda seconds, clips, _: _durations(clips) >= seconds - ROUNDING),
+           clips=lambda least, clips, connection: durations(connection, clips) >= least - ROUNDING),
     Filter("max_duration", "Longest", "seconds", "Clips at most this long.",
-           clips=lambda seconds, clips, _: _durations(clips) <= seconds + ROUNDING),
+           clips=lambda most, clips, connection: durations(connection, clips) <= most + ROUNDING),
     Filter("min_water", "Least water", "share", "Water covers at least this: 0.3 or 30%.",
            clips=lambda share, clips, connection: water_shares(connection, clips) >= share),
     Filter("max_water", "Most water", "share", "Water covers at most this.",

@@ -141,7 +141,7 @@ class FloodClips:
 
 def _flood_spans(batch: list[Outline]) -> Clips:
     """Each as a clip of its own."""
-    packed = [each.floods for each in batch]
+    packed = [each.packed for each in batch]
     stored = np.frombuffer(b"".join(packed), FLOOD_SPAN)
     spans = np.zeros(len(stored), CLIP)
     for name in ("start", "end", "flood", "water", "span", "near_first", "near_last", "in_story"):

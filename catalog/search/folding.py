@@ -1,13 +1,13 @@
 """Leaves out the clips that only repeat the footage of one that is listed before them."""
 
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, select
 
 from catalog.airings.tables import airings
-from catalog.search.clip_arrays import Clips, Flags, at_key, keys_of
+from catalog.search.clip_arrays import Clips, Flags, at_key, columns_of, find_times, keys_of, spread
 from catalog.value_lists import as_pairs, paired
 
 REPEATED = 0.8
@@ -16,9 +16,11 @@ SHOWN = 0.5
 """And as the other may be a trim, it must show more than this share of the very pictures."""
 MOST_SHOTS = 100
 """A longer clip is a programme, which neither folds nor stands for others."""
+COMPARED = 32
+"""A clip is compared with the first so many that have a footage, as a sting may have thousands."""
 
-Part = tuple[int, float, float]
-"""A footage, and a start and an end on its own clock."""
+_PART = np.dtype([("clip", "i8"), ("footage", "i8"), ("start", "f8"), ("end", "f8")])
+"""What a clip, by its place in the list, shows of a footage, on the footage's own clock."""
 
 
 def _aired_shots() -> Select[Any]:
@@ -37,50 +39,53 @@ _AIRED_SHOTS = _aired_shots()
 class Folding:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._shown: dict[int, list[tuple[int, float, float]]] = defaultdict(list)
-        """For each footage: a card, and the start and end of what it shows."""
-        self._cards = 0
+        self._parts = np.zeros(0, _PART)
+        """Those of the clips so far, by footage and then by clip."""
+        self._folded: set[int] = set()
+        self._count = 0
 
     def repeats(self, clips: Clips) -> Flags:
         """For the next clips of the list."""
-        repeats = np.zeros(len(clips), bool)
-        keys = keys_of(clips, "first_shot").tolist()
-        short = (clips["last_shot"] - clips["first_shot"] < MOST_SHOTS).tolist()
-        last: dict[int, int] = {}
-        for key, shot, folds in zip(keys, clips["last_shot"].tolist(), short, strict=True):
-            if folds and shot >= last.get(key, 0):
-                last[key] = shot
-        shots = defaultdict(list)
-        asked = {"clips": as_pairs(last.items())}
-        for key, *shot in self._connection.execute(_AIRED_SHOTS, asked).all() if last else ():
-            shots[key].append(shot)
-        times = zip(keys, short, clips["start"].tolist(), clips["end"].tolist(), strict=True)
-        for index, (key, folds, start, end) in enumerate(times):
-            if folds and key in shots:
-                parts = [
-                    (footage, max(start, begins) - origin, min(end, ends) - origin)
-                    for footage, begins, ends, origin in shots[key]
-                    if begins < end and ends > start
-                ]
-                repeats[index] = not self._is_new(parts, end - start)
+        before, repeats = self._count, np.zeros(len(clips), bool)
+        parts = np.concatenate([self._parts, self._parts_of(clips)])
+        parts = parts.take(np.lexsort((parts["start"], parts["clip"], parts["footage"])))
+        firsts = parts["footage"].searchsorted(parts["footage"])
+        self._parts = parts[np.arange(len(parts)) < firsts + COMPARED]
+        self._count += len(clips)
+        # Each new part, beside each earlier one of its footage.
+        new = np.flatnonzero(parts["clip"] >= before)
+        earlier, later = spread(firsts[new], np.minimum(new, firsts[new] + COMPARED))
+        one, other = parts.take(new[later]), parts.take(earlier)
+        shown = np.minimum(one["end"], other["end"]) - np.maximum(one["start"], other["start"])
+        met = np.flatnonzero((shown > 0) & (other["clip"] < one["clip"]))
+        # A clip that has a footage twice must not count twice.
+        met = met[np.unique(later[met] << 32 | other["clip"][met], return_index=True)[1]]
+        pairs, pair = np.unique(one["clip"][met] << 32 | other["clip"][met], return_inverse=True)
+        seconds = (clips["end"] - clips["start"])[(pairs >> 32) - before]
+        repeated = np.bincount(pair, (one["end"] - one["start"])[met]) >= REPEATED * seconds
+        for key in pairs[repeated & (np.bincount(pair, shown[met]) > SHOWN * seconds)].tolist():
+            clip, card = divmod(key, 2**32)
+            if card not in self._folded:
+                self._folded.add(clip)
+                repeats[clip - before] = True
         return repeats
 
-    def _is_new(self, parts: list[Part], duration: float) -> bool:
-        """If it is, it becomes a card."""
-        repeated: dict[int, float] = defaultdict(float)
-        shown: dict[int, float] = defaultdict(float)
-        for footage, start, end in parts:
-            overlaps: dict[int, float] = {}
-            for card, its_start, its_end in self._shown.get(footage, ()):
-                if (overlap := min(end, its_end) - max(start, its_start)) > overlaps.get(card, 0):
-                    overlaps[card] = overlap
-            for card, overlap in overlaps.items():
-                repeated[card] += end - start
-                shown[card] += overlap
-        for card, seconds in repeated.items():
-            if seconds >= REPEATED * duration and shown[card] > SHOWN * duration:
-                return False
-        self._cards += 1
-        for footage, start, end in parts:
-            self._shown[footage].append((self._cards, start, end))
-        return True
+    def _parts_of(self, clips: Clips) -> NDArray[np.void]:
+        short = np.flatnonzero(clips["last_shot"] - clips["first_shot"] < MOST_SHOTS)
+        keys, lasts = keys_of(clips, "first_shot")[short], clips["last_shot"][short]
+        # Of the clips that begin in one shot, the longest has the shots of all.
+        order = np.lexsort((lasts, keys))
+        asked = dict(zip(keys[order].tolist(), lasts[order].tolist(), strict=True))
+        rows = self._connection.execute(_AIRED_SHOTS, {"clips": as_pairs(asked.items())}).all()
+        if not rows:
+            return self._parts[:0]
+        found, footage, start, end, origin = columns_of(rows)
+        by_key = found.argsort()
+        at, clip = spread(*(found[by_key].searchsorted(keys, side) for side in ("left", "right")))
+        at, clip = by_key[at], short[clip]
+        find_times(self._connection, clips, np.isin(np.arange(len(clips)), clip))
+        parts = np.zeros(len(at), _PART)
+        parts["clip"], parts["footage"] = clip + self._count, footage[at]
+        parts["start"] = np.maximum(start[at], clips["start"][clip]) - origin[at]
+        parts["end"] = np.minimum(end[at], clips["end"][clip]) - origin[at]
+        return parts[parts["end"] > parts["start"]]

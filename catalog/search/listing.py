@@ -8,7 +8,7 @@ import numpy as np
 
 from catalog.search.clip_arrays import NO_CLIPS, Clips, some, together
 from catalog.search.folding import Folding
-from catalog.search.pace import Pace
+from catalog.search.pace import CLIPS_AT_ONCE, Pace
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Listing:
 
     @classmethod
     def of(cls, found: Iterable[Clips], pace: Pace, folding: Folding | None) -> Self:
-        taken, folded, sizes = [NO_CLIPS], 0, pace.sizes(1)
+        taken, folded, sizes = [NO_CLIPS], 0, pace.sizes(0.9, CLIPS_AT_ONCE)
         for rest in found:
             while len(rest):
                 clips, rest = np.split(rest, [next(sizes)])

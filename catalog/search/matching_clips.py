@@ -12,15 +12,15 @@ from operator import or_
 import numpy as np
 
 from catalog.clips import HIT
-from catalog.search.clip_arrays import Clips, Stretch, located
+from catalog.search.clip_arrays import Clips, Stretch, untimed
 from catalog.search.mentions import Mentions, hints
-from catalog.search.pace import LARGEST
+from catalog.search.pace import CLIPS_AT_ONCE, LARGEST
 from catalog.search.pictures import Place
 from catalog.search.plan import Plan
 from catalog.search.sights import Band, Matches, Sight
 from catalog.search.walk import Outline, Walk
 from catalog.search.word_matches import Sought
-from catalog.search_index.span_sets import between, runs_of
+from catalog.search_index.span_sets import between, runs_of, unpack
 from catalog.search_index.tables import FLOOD_SPAN
 
 CATALOGUED = 1.0
@@ -38,12 +38,12 @@ class MatchingClips:
         self._plan, self._sieve = plan, sieve
 
     def __iter__(self) -> Iterator[Clips]:
-        sizes = self._plan.pace.sizes(1)
+        sizes = self._plan.pace.sizes(0.9, CLIPS_AT_ONCE)
         for each in self._with_pictures() if self._plan.sights.wanted else self._by_words():
             stretches = iter(each)
             for first in stretches:
                 chunk = [first, *islice(stretches, next(sizes) - 1)]
-                yield self._sieve(located(self._plan.connection, chunk))
+                yield self._sieve(untimed(chunk))
 
     def _batches(self, walk: Walk, clips_from_each: float) -> Iterator["_Batch"]:
         plan = self._plan
@@ -70,12 +70,12 @@ class MatchingClips:
             for batch in self._batches(plan.pictured(), 8):
                 band = sights.within(batch.videos)
                 found = chain(batch.shown(band), batch.half_shown(_hit_sets(band.matches)))
-                yield sorted(found, key=lambda each: (batch.videos[each.video_id], each.first))
+                yield sorted(found, key=lambda each: (batch.videos[each[0]], each[1]))
             return
         for band in chain([sights.first], sights.later()):
             batches = plan.walk.among(band.videos).batches("id", repeat(LARGEST))
             shown = [each for outlines in batches for each in _Batch(plan, outlines).shown(band)]
-            yield sorted(shown, key=lambda each: -each.score)
+            yield sorted(shown, key=lambda each: -each[-1])
         if plan.in_place_of:
             hits = _hit_sets({sight: sights.seen[sight] for sight in sights.wanted})
             walk = plan.worded() if len(hits) == 1 else plan.pictured()
@@ -101,13 +101,17 @@ class _Batch:
                 sets[video_id] = between(0, span_count - 1) * whole
             else:
                 sets[video_id] = reduce(or_, [each.get(video_id, 0) for each in said], 0)
-        for video_id, first, last in self._runs(sets):
+        for run in self._runs(sets):
+            video_id, first, last = run[:3]
             if video_id not in catalogued:
-                yield Stretch(video_id, first, last, first, SPOKEN)
+                yield *run, first, SPOKEN
                 continue
             outline = self._outlines[self.videos[video_id]]
-            span = outline.shown if last - first + 1 == outline.span_count else first
-            yield Stretch(video_id, first, last, span, CATALOGUED)
+            yield (
+                *run,
+                outline.shown if last - first + 1 == outline.span_count else first,
+                CATALOGUED,
+            )
 
     def shown(self, band: Band) -> Iterator[Stretch]:
         """Where the pictures meet every sight. Words that agree raise the score."""
@@ -118,9 +122,10 @@ class _Batch:
             for place, score in scores.items():
                 agrees = said.get(place[0], 0) >> place[1] & 1
                 scores[place] = min(score, (1 + matches[place]) / 2 if agrees else matches[place])
-        for video_id, first, last in self._runs(_span_sets(scores)):
-            run = [scores[video_id, span] for span in range(first, last + 1)]
-            yield Stretch(video_id, first, last, first + run.index(max(run)), max(run))
+        for run in self._runs(_span_sets(scores)):
+            video_id, first, last = run[:3]
+            own = [scores[video_id, span] for span in range(first, last + 1)]
+            yield *run, first + own.index(max(own)), max(own)
 
     def half_shown(self, hits: dict[Sight, SpanSets]) -> Iterator[Stretch]:
         """Where words have to stand in for some sight. A title must not swallow what is shown."""
@@ -131,15 +136,18 @@ class _Batch:
             for video_id in met:
                 met[video_id] &= its_hits.get(video_id, 0) | said.get(video_id, 0)
                 shown[video_id] &= its_hits.get(video_id, 0)
-        for video_id, first, last in self._runs({i: met[i] & ~shown[i] for i in met}):
-            yield Stretch(video_id, first, last, first, HIT)
+        for run in self._runs({i: met[i] & ~shown[i] for i in met}):
+            yield *run, run[1], HIT
 
     def _said(self, sight: Sight, video_ids: Iterable[int]) -> SpanSets:
         words = self._plan.in_place_of.get(sight)
         return {i: self._mentions.spans(words, i) for i in video_ids} if words else {}
 
-    def _runs(self, sets: SpanSets) -> Iterator[tuple[int, int, int]]:
-        """Less what a minus rules out, and only those that have the words."""
+    def _runs(self, sets: SpanSets) -> Iterator[tuple[int, int, int, int, int]]:
+        """Each is a video, a first and a last span, and their shots.
+
+        What a minus rules out is cut away, and each has the words that are wanted.
+        """
         plan, mentions = self._plan, self._mentions
         sets = {video_id: sets[video_id] for video_id in self.videos if sets.get(video_id)}
         out = self._ruled_out(sets)
@@ -150,9 +158,11 @@ class _Batch:
                 spans &= ~(timed & mentions.spans(others, video_id))
             # None of the spans needs a test if each has every word, as with a single word.
             plain = not plan.unwanted and not spans & ~mentions.spans(plan.wanted, video_id)
+            cuts = unpack(self._outlines[self.videos[video_id]].packed)
             for first, last in runs_of(spans):
                 if plain or self._has_the_words(video_id, between(first, last)):
-                    yield video_id, first, last
+                    first_shot = (cuts & (2 << first) - 1).bit_count()
+                    yield video_id, first, last, first_shot, (cuts & (2 << last) - 1).bit_count()
 
     def _has_the_words(self, video_id: int, run: int) -> bool:
         def has(words: Iterable[Sought]) -> bool:
@@ -171,7 +181,7 @@ class _Batch:
         if plan.no_floods:
             for outlines in plan.walk.among(sets).batches("id", repeat(LARGEST), floods=True):
                 for each in outlines:
-                    stored = np.frombuffer(each.floods, FLOOD_SPAN)
+                    stored = np.frombuffer(each.packed, FLOOD_SPAN)
                     floods = stored["span"][stored["flood"] >= HIT].tolist()
                     out.update(zip(repeat(each.video_id), floods))
         return _span_sets(out)

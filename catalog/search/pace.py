@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 SMALLEST, LARGEST = 32, 5000
-MARGIN = 1.15
+MARGIN = 1.1
+CLIPS_AT_ONCE = 1300
 FASTEST_GROWTH = 12
 
 
@@ -13,12 +14,12 @@ class Pace:
     wanted: int
     found: int = 0
 
-    def sizes(self, clips_from_each: float) -> Iterator[int]:
+    def sizes(self, clips_from_each: float, largest: int = LARGEST) -> Iterator[int]:
         """Begins with that guess, and goes on by what the reads so far have given."""
         before, read = self.found, 0
         size = MARGIN * (self.wanted - self.found) / clips_from_each
         while True:
-            size = round(min(max(size, SMALLEST, read / 8), LARGEST))
+            size = round(min(max(size, SMALLEST, read / 16), largest))
             yield size
             read += size
             lacking = (self.wanted - self.found) / max(self.found - before, 1)

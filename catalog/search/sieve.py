@@ -1,12 +1,14 @@
 """Applies verdicts, rights and the filters on clips to a batch of them. Their order stays."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from datetime import date
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+import numpy as np
+from sqlalchemy import Connection, Row, bindparam, select
 
 from catalog.review.tables import rights, standing_verdicts
-from catalog.search.clip_arrays import Clips, some, videos_of
+from catalog.search.clip_arrays import Clips, find_times, some, videos_of
 from catalog.search.filters import FILTERS
 from catalog.search.trimming import Cover
 from catalog.tables import videos
@@ -57,7 +59,13 @@ class Sieve:
 
     def _verdicts(self, clips: Clips, confirmed: bool) -> Cover:
         asked = {"topic": self._topic, "confirmed": confirmed, "videos": as_list(videos_of(clips))}
-        return Cover(map(tuple, self._connection.execute(_VERDICTS, asked).all()))  # type: ignore[arg-type]
+        rows = self._connection.execute(_VERDICTS, asked).all()
+        self._time(clips, rows)
+        return Cover((video_id, start, end) for video_id, start, end in rows)
+
+    def _time(self, clips: Clips, ranges: Sequence[Row[Any]]) -> None:
+        """Only the clips of these videos are compared with a range."""
+        find_times(self._connection, clips, np.isin(clips["video_id"], [row[0] for row in ranges]))
 
     def _by_rejections(self, clips: Clips, wanted: bool) -> Clips:
         """A clip that is mostly rejected counts as wholly so: its edges have only moved."""
@@ -77,7 +85,9 @@ class Sieve:
         ranges: dict[str, list[tuple[int, float, float]]] = {
             status: [] for status in FILTERS["rights"].choices
         }
-        for video_id, start, end, status, holds in self._connection.execute(_RIGHTS, asked).all():
+        rows = self._connection.execute(_RIGHTS, asked).all()
+        self._time(clips, rows)
+        for video_id, start, end, status, holds in rows:
             in_force = status if holds and video_id not in self._changed else "unknown"
             ranges[in_force].append((video_id, start, end))
             self.with_rights[video_id] = None

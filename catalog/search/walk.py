@@ -26,7 +26,8 @@ class Outline(NamedTuple):
     """Its place in the order."""
     span_count: int
     shown: int
-    floods: bytes
+    packed: bytes
+    """Its `floods`, if the walk is of floods, and else its `cuts`."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Walk:
         if self.only is not None and not self.only:
             return
         key, video = ORDERS[order], outlines.c.video_id
-        packed = outlines.c.floods if floods else literal(None)
+        packed = outlines.c.floods if floods else outlines.c.cuts
         rest = every = self._allowed(
             select(video, key.label("key"), *outlines.c["span_count", "shown"], packed)
             .where(*[outlines.c.by_flood < 0] * floods)

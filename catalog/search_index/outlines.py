@@ -3,12 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from datetime import date
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, bindparam, func, select
 
 from catalog.description.tables import descriptions
+from catalog.search_index.span_sets import pack
 from catalog.search_index.tables import FLOOD_SPAN, outlines
 from catalog.stories.tables import stories
 from catalog.tables import clips, shots, spans
@@ -46,6 +48,7 @@ def store_outline(connection: Connection, video_id: int, its_stories: Iterable[R
         "span_count": len(its_spans),
         "shown": (its_spans[-1].shot + 1) // 2 if best is None else int(best["span"]),
         "by_flood": 0.0 if best is None else -float(best["flood"]),
+        "cuts": pack(sum(1 << b.span for a, b in pairwise(its_spans) if a.shot != b.shot)),
         "floods": floods.tobytes(),
     }
     connection.execute(outlines.insert(), outline | _in_order(day))

@@ -70,6 +70,8 @@ outlines = Table(
     Column("by_flood", Double, nullable=False),
     Column("by_newest", Integer, nullable=False),
     Column("by_oldest", Integer, nullable=False),
+    # A bit for each span that begins a shot, but for the first.
+    Column("cuts", LargeBinary, nullable=False),
     Column("floods", LargeBinary, nullable=False),
 )
 Index("ix_outlines_flood", outlines.c.by_flood, outlines.c.video_id)

@@ -37,7 +37,7 @@ def upgrade() -> None:
         *required(sa.Integer, "video_id", "span_count", "shown"),
         *required(sa.Double, "by_flood"),
         *required(sa.Integer, "by_newest", "by_oldest"),
-        *required(sa.LargeBinary, "floods"),
+        *required(sa.LargeBinary, "cuts", "floods"),
         sa.PrimaryKeyConstraint("video_id", name="pk_outlines"),
         sa.ForeignKeyConstraint(["video_id"], ["videos.id"], "fk_outlines_videos"),
     )
