@@ -27,6 +27,7 @@ from catalog.review.ranges import SLACK, Excerpt, overlap
 from catalog.review.rights import Right, rights_over
 from catalog.search.request import SearchRequest
 from catalog.timeline import Timeline
+from catalog.transcripts.lines import has_transcript
 from catalog.videos import Video
 
 blueprint = Blueprint("player", __name__, url_prefix=f"/videos/<{NUMBER}:video_id>")
@@ -97,6 +98,7 @@ def page(video_id: int) -> str:
             shot_starts=shot_starts,
             floods=draw_floods(0, video.duration, spans),
             opening=next((span for span in spans if span.end > start + SLACK), spans[-1]),
+            transcribed=has_transcript(connection, video_id),
             problem=_problem(video),
             part_seconds=PART_SECONDS,
             search=SearchRequest.from_params(request.args).params,

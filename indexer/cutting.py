@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from fractions import Fraction
-from itertools import chain, groupby, takewhile
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -14,11 +14,10 @@ from av.filter import Graph
 from catalog.exports.events import Event, Export, RefusedError
 from catalog.names import as_text
 from indexer import probing
-from indexer.clock import Clock
 from indexer.decoding import Frame, VideoFile
 from indexer.probing import UnreadableError
 from indexer.seeking import SLACK, frames_between
-from indexer.sound import SAMPLE_RATE, Samples, samples_between
+from indexer.sound import SAMPLE_RATE, Samples, SoundClock, picture_origins, samples_between
 from indexer.viewing import BLANKING_LINES
 
 # FFmpeg's numbers for colour matrices and field orders.
@@ -187,7 +186,11 @@ def _sounds(
     chosen: Sequence[int] | None,
 ) -> Iterator[_Sound]:
     """The chosen channels, or all, counted from 1 through the file's tracks."""
-    origins = _origins(event) if event.video.clock_breaks else [video.clock.origin]
+    origins = (
+        picture_origins(event.video.path, event.end)
+        if event.video.clock_breaks
+        else [video.clock.origin]
+    )
     before = 0
     for listed in video.container.streams.audio:
         count = listed.channels if listed.codec_context is not None else 0
@@ -198,32 +201,9 @@ def _sounds(
             container = files.enter_context(probing.open_container(video.path))
             track = container.streams[listed.index]
             assert isinstance(track, av.AudioStream)
-            clock = _SoundClock(origins, video.clock.may_jump)
+            clock = SoundClock(origins, video.clock.may_jump)
             end = event.start + float(event.frames / event.rate)
             samples = samples_between(
                 track, clock, event.start, end, not event.video.clock_breaks, track.layout
             )
             yield _Sound(output, samples, channels)
-
-
-def _origins(event: Event) -> list[float]:
-    """The stream's clock at time 0: at first, and after each jump up to the event's end."""
-    with VideoFile(event.video.path, threads=0) as video:
-        shown = takewhile(lambda frame: frame.time < event.end, video.frames())
-        return [origin for origin, _ in groupby(video.clock.origin for _ in shown)]
-
-
-class _SoundClock(Clock):
-    """Jumps with the picture. At a splice, sound and picture break off at different moments."""
-
-    def __init__(self, origins: list[float], may_jump: bool) -> None:
-        super().__init__(origins[0], may_jump)
-        self._later = iter(origins[1:])
-        self._pictures_origin = origins[0]
-
-    def time_of(self, stamp: float | None, duration: float) -> float:
-        before = self.origin
-        time = super().time_of(stamp, duration)
-        if self.origin != before:
-            self._pictures_origin = next(self._later, self.origin)
-        return time + self.origin - self._pictures_origin

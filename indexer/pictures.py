@@ -1,34 +1,56 @@
 """Reads and writes still pictures."""
 
+import warnings
 from pathlib import Path
+from typing import IO
 
 import cv2
 import numpy as np
+from PIL import Image, ImageOps
 
-from detectors.frames import Mask, Pixels, shrunk
+from detectors.frames import Mask, Pixels
 from indexer.probing import UnreadableError
 
-THUMBNAIL_SIDE = 320
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "JPEG2000", "PPM")
+MOST_PIXELS = 64_000_000
+
+# They are about a picture's metadata, or a size that is refused here anyway.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def read_picture(path: Path) -> Pixels:
     """RGB, turned as its EXIF data says. Raises UnreadableError."""
     try:
-        data = np.fromfile(path, np.uint8)
-        picture = cv2.imdecode(data, cv2.IMREAD_COLOR_RGB) if data.size else None
+        with path.open("rb") as file:
+            if not file.peek(1):
+                raise UnreadableError(path, "the file is empty")
+            return decode_picture(file, path)
     except OSError as error:
         raise UnreadableError(path, (error.strerror or "cannot be read").lower()) from error
-    except cv2.error as error:
-        raise UnreadableError(path, "the picture is too large or damaged") from error
-    if picture is None:
-        cause = "not a picture, or a damaged one" if data.size else "the file is empty"
-        raise UnreadableError(path, cause)
-    return np.asarray(picture, np.uint8)
 
 
-def thumbnail_jpeg(picture: Pixels) -> bytes:
-    bgr = cv2.cvtColor(shrunk(picture, THUMBNAIL_SIDE), cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()
+def decode_picture(file: IO[bytes], name: Path, longest: int | None = None) -> Pixels:
+    """Unlike OpenCV, Pillow tells a picture's size before it decodes any of it."""
+    too_large = UnreadableError(name, f"the picture has over {MOST_PIXELS // 10**6} megapixels")
+    try:
+        with Image.open(file, formats=FORMATS) as picture:
+            if picture.width * picture.height > MOST_PIXELS:
+                raise too_large
+            if longest:
+                picture.draft("RGB", (longest, longest))
+            upright = ImageOps.exif_transpose(picture)
+            if upright.mode.startswith("I"):
+                # Pillow would clip 16-bit grey to white.
+                upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+            upright = upright.convert("RGB")
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except (OSError, ValueError, SyntaxError, RuntimeError, EOFError) as error:
+        cause = f"not a picture ({', '.join(FORMATS)}), or a damaged one"
+        raise UnreadableError(name, cause) from error
+    if longest:
+        upright.thumbnail((longest, longest))
+    return np.array(upright)
 
 
 def mask_png(mask: Mask) -> bytes:

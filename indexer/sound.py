@@ -1,8 +1,10 @@
 """Reads a sound track on the picture's clock, as an unbroken run of samples."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import takewhile
+from pathlib import Path
 
 import av
 import numpy as np
@@ -10,6 +12,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from indexer.clock import Clock, without_stray_stamps
+from indexer.decoding import VideoFile
 
 SAMPLE_RATE = 48000
 SEEK_LEAD = 2.0
@@ -87,3 +90,32 @@ def _frames(container: InputContainer, track: av.AudioStream) -> Iterator[av.Aud
         for packet in container.demux(track):
             with suppress(av.FFmpegError):
                 yield from packet.decode()
+
+
+def picture_origins(
+    path: Path, end: float, on_time: Callable[[float], None] = lambda time: None
+) -> list[float]:
+    """The stream's clock at time 0: at first, and after each jump up to `end`."""
+    with VideoFile(path, threads=0) as video:
+        origins = [video.clock.origin]
+        for frame in takewhile(lambda frame: frame.time < end, video.frames()):
+            on_time(frame.time)
+            if video.clock.origin != origins[-1]:
+                origins.append(video.clock.origin)
+        return origins
+
+
+class SoundClock(Clock):
+    """Jumps with the picture. At a splice, sound and picture break off at different moments."""
+
+    def __init__(self, origins: list[float], may_jump: bool) -> None:
+        super().__init__(origins[0], may_jump)
+        self._later = iter(origins[1:])
+        self._pictures_origin = origins[0]
+
+    def time_of(self, stamp: float | None, duration: float) -> float:
+        before = self.origin
+        time = super().time_of(stamp, duration)
+        if self.origin != before:
+            self._pictures_origin = next(self._later, self.origin)
+        return time + self.origin - self._pictures_origin

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from detectors.model_files.errors import ModelUnavailableError
+
 REPOSITORY = "google/siglip2-base-patch16-224"
 REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
 
@@ -24,7 +26,4 @@ LAYERS = 12
 NORM_EPSILON = 1e-6
 
 Floats = NDArray[np.float32]
-
-
-class EncoderUnavailableError(Exception):
-    """The encoder cannot be had. The message gives the cause and the remedy."""
+EncoderUnavailableError = ModelUnavailableError

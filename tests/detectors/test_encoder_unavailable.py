@@ -13,8 +13,9 @@ from detectors.encoder import EncoderUnavailableError, prepare
 
 PREPARE = """
 import sys
-from detectors.encoder import EncoderUnavailableError, prepare, sources
-sources._HUB_PATIENCE_SECONDS = 1
+from detectors.encoder import EncoderUnavailableError, prepare
+from detectors.model_files import hub
+hub._HUB_PATIENCE_SECONDS = 1
 try:
     prepare(None)
 except EncoderUnavailableError as error:

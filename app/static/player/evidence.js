@@ -10,6 +10,7 @@ export function showEvidence(span) {
     measure.querySelector("b").textContent = text;
     measure.querySelector("progress").value = value;
   }
+  Object.assign(document.getElementById("gain"), { hidden: !span.gain, textContent: span.gain ?? "" });
   document.getElementById("mask-evidence").textContent = span.mask_evidence
     ? `The water mask rests on ${span.mask_evidence}.`
     : "This shot has no water mask.";

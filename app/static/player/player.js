@@ -2,7 +2,7 @@
 import { announce, send } from "../api.js";
 import { onKeys } from "../keys.js";
 import { inTurn } from "../review/changes.js";
-import { addToList, judge, verdictOf } from "../review/judging.js";
+import { addStoryToList, addToList, judge, verdictOf } from "../review/judging.js";
 import { refresh, whenReturnedTo } from "../review/live.js";
 import { Annotations } from "./annotations.js";
 import { showEvidence } from "./evidence.js";
@@ -11,6 +11,7 @@ import { Overlay } from "./overlay.js";
 import { Parts, SLACK, currentAt } from "./parts.js";
 import { Playback } from "./playback.js";
 import { Shots } from "./shots.js";
+import { Transcript } from "./transcript.js";
 import { View } from "./view.js";
 
 const FASTEST = 8;
@@ -32,6 +33,7 @@ const playback = new Playback({
   report: (message) => (byId("message").textContent = message),
   changed: render,
 });
+const transcript = byId("transcript") && new Transcript(byId("transcript"), (time) => goTo(time));
 let dragged = null;
 let holdingK = false;
 
@@ -54,6 +56,7 @@ function render() {
   // The key frame stands in while there is no picture.
   const keyFrame = `${page}/thumbnails/${span.span}.jpg`;
   if (!shown && !poster.src.endsWith(keyFrame)) poster.src = keyFrame;
+  transcript?.follow(frame.end - SLACK);
   shots.follow(marks.shotNumberAt(frame.start));
   const mask = shown && currentAt(shown.part.masks, shown.frame.start);
   const fresh = mask && shown.frame.start + 2 * SLACK < mask.end;
@@ -122,6 +125,7 @@ const BUTTONS = {
   "#full": () => (document.fullscreenElement ? document.exitFullscreen() : byId("stage").requestFullscreen()),
   "#save-trim": () => withMarks(saveTrim),
   "[data-add]": () => withMarks(addToList),
+  "[data-add-story]": () => withMarks(addStoryToList),
   "[data-verdict]": ({ dataset }) =>
     withMarks((range) => {
       const verdict = verdictOf(document.querySelector(`[data-verdict=${dataset.verdict}]`));
@@ -194,7 +198,7 @@ onKeys({
   "-": press("#zoom-out"),
   c: press("[data-verdict=confirmed]"),
   x: press("[data-verdict=rejected]"),
-  a: press("[data-add]"),
+  a: (event) => press(event.shiftKey ? "[data-add-story]" : "[data-add]")(event),
   s: press("#save-trim"),
   b: press("#to-list, #to-results"),
   t: press("#new-note"),

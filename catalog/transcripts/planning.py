@@ -1,0 +1,88 @@
+"""Works out which parts of which videos are still to be heard or read."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import Connection, select
+
+from catalog.clips import HIT
+from catalog.description.tables import words
+from catalog.stories.tables import stories
+from catalog.tables import clips
+from catalog.transcripts.ranges import Range, joined, without
+from catalog.transcripts.records import Request, Task
+from catalog.transcripts.storing import reading_of
+from catalog.videos import Video, video_at
+
+BEFORE_A_FLOOD, AFTER_A_FLOOD = 60.0, 30.0
+"""Seconds taken round a flood that is in no story. The introduction comes before it."""
+
+
+@dataclass
+class Plan:
+    tasks: list[Task] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    """How many videos need nothing, by the reason."""
+
+
+def plan_readings(
+    connection: Connection, paths: Iterable[Path], request: Request, flood_stories: bool
+) -> Plan:
+    plan, seen = Plan(), set()
+    for path in paths:
+        try:
+            video = video_at(connection, path)
+        except LookupError:
+            continue
+        if video.id in seen or video.stored_state != "indexed":
+            continue
+        seen.add(video.id)
+        due = _task(connection, video, request, flood_stories)
+        if isinstance(due, Task):
+            plan.tasks.append(due)
+        else:
+            plan.skipped[due] += 1
+    # Largest first, so that no worker is left alone with a long file at the end.
+    plan.tasks.sort(key=lambda task: -task.size)
+    return plan
+
+
+def _task(connection: Connection, video: Video, request: Request, limited: bool) -> Task | str:
+    """Or else why there is none."""
+    if request.field == "speech":
+        if not video.sound_channels:
+            return "without sound"
+        if connection.scalar(
+            select(words.c.id).filter_by(video_id=video.id, field="caption").limit(1)
+        ):
+            return "with captions"
+    wanted = flood_parts(connection, video) if limited else [(0.0, video.duration or 0.0)]
+    if not wanted:
+        return "without floods"
+    stored = reading_of(connection, video.id, request.field)
+    method, covered = (stored.method, stored.covered) if stored else ({}, [])
+    rest = without(wanted, covered)
+    if not rest and all(method.get(key) == request.method[key] for key in request.insisted):
+        return "unchanged"
+    afresh = method != request.method
+    ranges = joined([*wanted, *covered]) if afresh else rest
+    if video.clock_breaks:
+        # Such a file is read from its top for each part, so one part is cheapest.
+        ranges = [(ranges[0][0], ranges[-1][1])]
+    seekable = not video.clock_breaks
+    return Task(video.id, video.path, video.size or 0, video.content, seekable, tuple(ranges))
+
+
+def flood_parts(connection: Connection, video: Video) -> list[Range]:
+    """The stories that hold a likely flood, and the surroundings of floods outside any."""
+    likely = select(clips.c.start, clips.c.end).filter_by(video_id=video.id)
+    floods = joined(connection.execute(likely.where(clips.c.score >= HIT)))
+    told = connection.execute(select(stories.c.start, stories.c.end).filter_by(video_id=video.id))
+    parts = [story for story in told if without(floods, [story]) != without(floods, [])]
+    around = (
+        (max(0.0, start - BEFORE_A_FLOOD), min(end + AFTER_A_FLOOD, video.duration or end))
+        for start, end in without(floods, parts)
+    )
+    return joined([*parts, *around])

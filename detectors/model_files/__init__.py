@@ -1,0 +1,1 @@
+"""Official weights: downloaded, verified, and converted once into the user's cache."""

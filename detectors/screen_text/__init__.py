@@ -1,0 +1,1 @@
+"""Text that stands still on the picture. Reading it needs the `ocr` extra."""

@@ -1,0 +1,1 @@
+"""The optional passes after analysis: speech and on-screen text."""
