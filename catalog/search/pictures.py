@@ -1,7 +1,7 @@
 """Finds the spans whose key frame shows a text, or looks like another picture."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from catalog import packing
-from catalog.clips import HIT
+from catalog.clips import HIT, Run
 from catalog.names import as_text
 from catalog.search.errors import MatcherUnavailableError, SearchError
 from catalog.search.likeness import Moment, Picture, fingerprint
@@ -27,7 +27,7 @@ from catalog.vector_index.asking import (
     Scope,
     Scores,
 )
-from catalog.vector_index.key_frames import KeyFrames
+from catalog.vector_index.key_frames import KeyFrames, hits_among
 from catalog.vector_index.roster import stored_encoders
 from catalog.vector_index.searching import VectorIndex
 
@@ -116,26 +116,33 @@ class PictureSearch:
         self._index = VectorIndex(archive_folder)
 
     def showing(
-        self, connection: Connection, texts: list[str], scope: Scope = EVERYTHING
+        self,
+        connection: Connection,
+        texts: list[str],
+        scope: Scope = EVERYTHING,
+        beside: str | None = None,
     ) -> tuple[list[Found], list[str]]:
-        """The hits of each text, and notes on the videos that were left out."""
+        """The hits of each text, and notes on the videos that were left out.
+
+        A text `beside` is matched with those hits while their vectors are at hand.
+        """
         if not any(stored_encoders(connection)):
             return [Found() for _ in texts], _notes(connection, "")
         matcher = self._matcher()
+        second = TextMatch(matcher, beside) if beside else None
         found = [
-            self._index.best(connection, matcher.identity, TextMatch(matcher, text), scope)
+            self._index.best(connection, matcher.identity, TextMatch(matcher, text), scope, second)
             for text in texts
         ]
         return found, _notes(connection, matcher.identity)
 
     def showing_at(self, connection: Connection, text: str, places: Iterable[Place]) -> Hits:
         """Those of the places that are hits. The index has no part in it."""
-        hits: Hits = {}
-        if (listed := sorted(places)) and any(stored_encoders(connection)):
-            matcher = self._matcher()
-            for frames in KeyFrames.at(connection, matcher.identity, listed):
-                hits |= frames.hits(TextMatch(matcher, text), EVERYTHING)
-        return hits
+        if not ((listed := sorted(places)) and any(stored_encoders(connection))):
+            return {}
+        matcher = self._matcher()
+        frames = KeyFrames.at(connection, matcher.identity, listed)
+        return hits_among(frames, TextMatch(matcher, text), EVERYTHING)
 
     def like(
         self, connection: Connection, like: Moment | Picture, scope: Scope = EVERYTHING
@@ -153,8 +160,8 @@ class PictureSearch:
         def others(least: float, among: Scope, wanted: int) -> Found:
             among = replace(among, wanted=wanted + len(own))
             found = self._index.best(connection, identity, Cosine(vector, least), among)
-            hits = {place: hit for place, hit in found.items() if place not in own}
-            kept = Found.best_of(hits, wanted if found.more else MOST_ALIKE, among.floods_only)
+            hits = [(place, hit) for place, hit in found.items() if place not in own]
+            kept = Found(hits[: wanted if found.more else MOST_ALIKE])
             kept.more = found.more and wanted < MOST_ALIKE
             return kept
 
@@ -171,7 +178,7 @@ class PictureSearch:
             return Picture.of_vector(embedder.identity, embedder.embed(pixels))
 
 
-def beyond(phrase: Hits, flood_word: Hits) -> Hits:
+def beyond(phrase: Hits, flood_word: Mapping[Place, tuple[Run, float]]) -> Hits:
     """The hits that the rest of the phrase accounts for.
 
     Most floods pass for "flood helicopter" on the strength of its first word, while "aerial" alone

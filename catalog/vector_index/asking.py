@@ -1,7 +1,8 @@
 """What is asked of the key frames, and the form of the answer."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Protocol
 
 import numpy as np
@@ -30,20 +31,12 @@ EVERYTHING = Scope()
 
 
 class Found(Hits):
+    """The best first."""
+
     more = False
     """Whether hits were left out as not wanted."""
-
-    @classmethod
-    def best_of(cls, hits: Hits, wanted: int | None, floods_only: bool) -> "Found":
-        def rank(place: Place) -> tuple[float, Place]:
-            run, match = hits[place]
-            return -(min(run.score, match) if floods_only else match), place
-
-        if wanted is None or len(hits) <= wanted:
-            return cls(hits)
-        found = cls({place: hits[place] for place in sorted(hits, key=rank)[:wanted]})
-        found.more = True
-        return found
+    beside: Mapping[Place, tuple[Run, float]] = MappingProxyType({})
+    """Those of them that are hits of a second measure too, with its scores."""
 
 
 class Measure(Protocol):
@@ -70,4 +63,5 @@ class Cosine:
         return products
 
     def of_vectors(self, vectors: Floats) -> Scores:
-        return np.minimum(vectors @ self.direction, 1)
+        cosines: Scores = np.minimum(vectors @ self.direction, 1)
+        return cosines

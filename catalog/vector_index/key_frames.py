@@ -1,6 +1,6 @@
 """Spans and their vectors, as SQL has them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
@@ -20,10 +20,10 @@ from catalog import packing
 from catalog.clips import POSSIBLE, Run
 from catalog.tables import spans, vectors, videos
 from catalog.value_lists import as_pairs, paired
-from catalog.vector_index.asking import Floats, Hits, Measure, Place, Scope
+from catalog.vector_index.asking import Floats, Found, Measure, Place, Scope
 
 VIDEOS_AT_ONCE = 8
-PLACES_AT_ONCE = 10_000
+PLACES_AT_ONCE = 1000
 RUN = np.dtype(
     [("video_id", "i8"), ("span", "i8"), ("start", "f8"), ("end", "f8"), ("flood", "f8")]
 )
@@ -55,8 +55,11 @@ class KeyFrames:
 
     @classmethod
     def _of_rows(cls, rows: Sequence[Row[Any]]) -> Self:
-        runs = np.array([row[:-1] for row in rows], RUN)
-        return cls(runs, packing.unpack_vectors([row[-1] for row in rows]))
+        *columns, packed = zip(*rows, strict=True)
+        runs = np.empty(len(rows), RUN)
+        for name, column in zip(RUN.names or (), columns, strict=True):
+            runs[name] = column
+        return cls(runs, packing.unpack_vectors(packed))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -70,15 +73,35 @@ class KeyFrames:
     def places(self) -> list[Place]:
         return list(self.runs[["video_id", "span"]].tolist())
 
-    def hits(self, measure: Measure, scope: Scope) -> Hits:
-        scores = measure.of_vectors(self.matrix)
+
+def hits_among(
+    sources: Iterable[KeyFrames], measure: Measure, scope: Scope, beside: Measure | None = None
+) -> Found:
+    all_runs, all_scores, all_seconds = [np.empty(0, RUN)], [np.empty(0)], [np.empty(0)]
+    for frames in sources:
+        scores = measure.of_vectors(frames.matrix)
         chosen = scores >= measure.least
         if scope.floods_only:
-            chosen &= self.runs["flood"] >= POSSIBLE
+            chosen &= frames.runs["flood"] >= POSSIBLE
         if scope.videos is not None:
-            chosen &= np.isin(self.runs["video_id"], np.asarray(scope.videos))
-        scored = zip(self.runs[chosen].tolist(), scores[chosen].tolist(), strict=True)
-        return {run[:2]: (Run._make(run), score) for run, score in scored}
+            chosen &= np.isin(frames.runs["video_id"], np.asarray(scope.videos))
+        all_runs.append(frames.runs[chosen])
+        all_scores.append(scores[chosen])
+        if beside:
+            all_seconds.append(beside.of_vectors(frames.matrix)[chosen])
+    runs, scores = np.hstack(all_runs), np.hstack(all_scores)
+    ranks = np.minimum(scores, runs["flood"]) if scope.floods_only else scores
+    best = np.lexsort((runs["span"], runs["video_id"], -ranks))[: scope.wanted]
+    columns = [runs[name][best].tolist() for name in RUN.names or ()]
+    scored = zip(map(Run, *columns), scores[best].tolist(), strict=True)
+    found = Found(zip(zip(*columns[:2], strict=True), scored, strict=True))
+    found.more = len(best) < len(runs)
+    if beside:
+        seconds = zip(found.items(), np.hstack(all_seconds)[best].tolist(), strict=True)
+        found.beside = {
+            p: (run, score) for (p, (run, _)), score in seconds if score >= beside.least
+        }
+    return found
 
 
 @cache

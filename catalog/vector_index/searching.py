@@ -3,15 +3,16 @@
 import threading
 from collections import deque
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from sqlalchemy import Connection
 
-from catalog.vector_index.asking import Found, Hits, Measure, Scope
+from catalog.vector_index.asking import Found, Measure, Scope
 from catalog.vector_index.candidates import candidates
 from catalog.vector_index.coverage import Coverage, segment_paths
-from catalog.vector_index.key_frames import KeyFrames
+from catalog.vector_index.key_frames import KeyFrames, hits_among
 from catalog.vector_index.loose import LooseVectors
 from catalog.vector_index.roster import Roster
 from catalog.vector_index.segment import FOLDER_NAME
@@ -30,18 +31,24 @@ class VectorIndex:
         self._loose = LooseVectors()
         self._lock = threading.Lock()
 
-    def best(self, connection: Connection, encoder: str, measure: Measure, scope: Scope) -> Found:
+    def best(
+        self,
+        connection: Connection,
+        encoder: str,
+        measure: Measure,
+        scope: Scope,
+        beside: Measure | None = None,
+    ) -> Found:
         if scope.videos is not None:
             scope = replace(scope, videos=np.fromiter(scope.videos, np.int64))
         # One more than is wanted tells whether there are more.
         asked = scope if scope.wanted is None else replace(scope, wanted=scope.wanted + 1)
         coverage, loose = self._current(connection, encoder)
         places = candidates(coverage.shares, measure, asked)
-        hits: Hits = {}
-        for source in (KeyFrames.at(connection, encoder, places), loose.within(connection, scope)):
-            for frames in source:
-                hits |= frames.hits(measure, scope)
-        return Found.best_of(hits, scope.wanted if coverage.shares else None, scope.floods_only)
+        sources = chain(KeyFrames.at(connection, encoder, places), loose.within(connection, scope))
+        if not coverage.shares:
+            scope = replace(scope, wanted=None)
+        return hits_among(sources, measure, scope, beside)
 
     def _current(self, connection: Connection, encoder: str) -> tuple[Coverage, LooseVectors]:
         with self._lock:

@@ -8,7 +8,7 @@ import math
 import mmap
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,8 +66,8 @@ class Segment:
         self._scattered_codes = np.frombuffer(scattered, np.int8).reshape(shape)
         # FAISS points into this. Its own mapping takes no path that is not UTF-8.
         self._listed = np.frombuffer(_mapped(folder / LISTS_FILE), np.uint8).reshape(lists_bytes)
-        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(self._listed), lists_bytes)
-        self._lists = faiss.read_index(reader)
+        reader = faiss.ZeroCopyIOReader(faiss.swig_ptr(self._listed), lists_bytes)  # type: ignore[attr-defined]
+        self._lists = cast(faiss.IndexIVF, faiss.read_index(reader))
         self._selections = lru_cache(4)(partial(_select, self.counts, self._rows["flood"]))
 
     def select(self, videos: NDArray[np.bool_], floods_only: bool = False) -> Selection:
@@ -80,9 +80,12 @@ class Segment:
         """The best rows in the most promising `share` of the lists, and their rough products."""
         import faiss
 
-        options = faiss.SearchParametersIVF(nprobe=math.ceil(share * self._lists.nlist))
+        options = faiss.SearchParametersIVF()
+        options.nprobe = math.ceil(share * self._lists.nlist)
         if among.size < self.size:
-            options.sel = selector = faiss.IDSelectorBitmap(among.bitmap)  # noqa: F841 (kept alive)
+            # `options` holds only a pointer to it.
+            selector = faiss.IDSelectorBitmap(len(among.bitmap), faiss.swig_ptr(among.bitmap))
+            options.sel = selector
         query = (direction @ self._axes)[None]
         (products,), (rows,) = self._lists.search(query, min(length, among.size), params=options)
         found = (rows >= 0) & (rows < self.size)

@@ -84,6 +84,8 @@ def test_given_places_are_scored_from_sql_and_of_one_encoder(indexed):
         (every,), _ = search.showing(connection, ["50"])
         assert set(search.showing_at(connection, "50", everywhere)) == set(every) != set()
         assert search.showing_at(connection, "50", []) == {}
+        (found,), _ = search.showing(connection, ["50"], Scope(wanted=60), beside="51")
+        assert set(found.beside) == set(search.showing_at(connection, "51", found)) != set()
 
 
 @sqlite_only
