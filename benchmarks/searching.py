@@ -1,6 +1,6 @@
-"""Times searches on both databases: python -m benchmarks.searching FOLDER [SHOTS]... [--pictures DATA]
+"""Times searches: python -m benchmarks.searching FOLDER [SHOTS]... [--pictures DATA]
 
-FOLDER gets a synthetic archive of each size, and a PostgreSQL server's data. Both are kept for the
+FOLDER gets a synthetic archive of each size in SQLite and in PostgreSQL, which are kept for the
 next run. Each search is timed as the page makes it, with the count, the histogram and the reasons,
 by turns at page 1 and at the last page up to 100.
 """

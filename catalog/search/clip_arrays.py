@@ -56,7 +56,8 @@ def videos_of(clips: Clips) -> list[int]:
 
 def keys_of(clips: Clips, number: str = "span") -> Numbers:
     """A video's id and a number within it, as one number."""
-    return clips["video_id"] << 32 | clips[number]
+    keys: Numbers = clips["video_id"] << 32 | clips[number]
+    return keys
 
 
 def at_key(table: Any, key: ColumnElement[int]) -> tuple[ColumnElement[bool], ColumnElement[int]]:

@@ -85,8 +85,8 @@ def _quotes(
         times.append((clip["video_id"], int(chosen.min())) if len(chosen) else None)
     untimed = [(clip["video_id"], 0) for clip, at in zip(clips, times, strict=True) if not at]
     texts = defaultdict(list)
-    for at, row in texts_at(connection, [*filter(None, times), *untimed]):
-        texts[at, row.end == FOREVER].append(row)
+    for start, row in texts_at(connection, [*filter(None, times), *untimed]):
+        texts[start, row.end == FOREVER].append(row)
     quotes = []
     for clip, at in zip(clips, times, strict=True):
         rows = texts[at or (clip["video_id"], 0), at is None]

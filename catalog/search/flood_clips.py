@@ -167,7 +167,7 @@ def _near(mentions: Mentions, all_sought: list[Sought], spans: Clips) -> Flags:
             video in whole or timed[in_story].get(video, 0) & its_spans != 0
             for video, in_story, its_spans in zip(videos, stories, near, strict=True)
         ]
-    return found[starts.cumsum() - 1]
+    return found.take(starts.cumsum() - 1)
 
 
 def _matches_at(matches: Matches, spans: Clips) -> NDArray[np.float64]:

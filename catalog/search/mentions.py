@@ -105,7 +105,7 @@ class Mentions:
 
     def _read(
         self, term: str, timed: bool, *columns: str, among: set[int] | None = None
-    ) -> list[Row[Any]]:
+    ) -> list[Any]:
         among = self._videos if among is None else among
         if not among:
             return []

@@ -52,7 +52,11 @@ class Plan:
                 walk = walk.without(dated) if part.excluded else walk.within(dated)
         wanted = [sought for part in asked if part.kind == "words" for sought in sought_by(part)]
         walk = walk.near(hints(wanted))
-        sights = Sights(pictures, connection, query, request.like, walk.scope)
+        # A clip that two bands share is listed as two, and each might fail these tests.
+        whole_runs = any(name.endswith("_duration") for name in request.filters) or (
+            not query.uses_floods and sum(part.kind != "date" for part in asked) > 1
+        )
+        sights = Sights(pictures, connection, query, request.like, walk.scope, whole_runs)
         either = {part: sought_by(part) for part in asked if part.kind == "both"}
         unseen = [s for part, words in either.items() if part not in sights.wanted for s in words]
         return cls(

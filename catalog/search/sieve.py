@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from catalog.review.tables import rights, standing_verdicts
 from catalog.search.clip_arrays import Clips, find_times, some, videos_of
@@ -63,7 +63,7 @@ class Sieve:
         self._time(clips, rows)
         return Cover((video_id, start, end) for video_id, start, end in rows)
 
-    def _time(self, clips: Clips, ranges: Sequence[Row[Any]]) -> None:
+    def _time(self, clips: Clips, ranges: Sequence[Any]) -> None:
         """Only the clips of these videos are compared with a range."""
         find_times(self._connection, clips, np.isin(clips["video_id"], [row[0] for row in ranges]))
 
@@ -85,7 +85,7 @@ class Sieve:
         ranges: dict[str, list[tuple[int, float, float]]] = {
             status: [] for status in FILTERS["rights"].choices
         }
-        rows = self._connection.execute(_RIGHTS, asked).all()
+        rows: Sequence[Any] = self._connection.execute(_RIGHTS, asked).all()
         self._time(clips, rows)
         for video_id, start, end, status, holds in rows:
             in_force = status if holds and video_id not in self._changed else "unknown"

@@ -44,7 +44,10 @@ class Sights:
         query: Query,
         like: Moment | Picture | None,
         scope: Callable[[], Collection[int] | None],
+        whole_runs: bool,
     ) -> None:
+        """With `whole_runs`, a band takes in the hits next to its own, at the price of looking."""
+        self._whole_runs = whole_runs
         self._pictures, self._connection, self._query = pictures, connection, query
         self.notes: list[str] = []
         self.failure: MatcherUnavailableError | None = None
@@ -125,6 +128,8 @@ class Sights:
         places = set[Place]().union(*(matches for matches, _ in found.values())).difference(taken)
         floors = [floor for _, floor in found.values() if floor is not None]
         band = Band(places, {}, max(floors, default=None))
+        if floors and self._whole_runs:
+            self._grow(places, found)
         for sight in self.wanted:
             matches, floor = found.get(sight, ({}, 1.0))
             if sight and floor is not None and len(self.wanted) > 1:
@@ -133,18 +138,29 @@ class Sights:
             self.seen[sight] |= band.matches[sight]
         return band
 
+    def _grow(self, places: set[Place], found: dict[Sight, tuple[Matches, float | None]]) -> None:
+        edge, tried = set(places), set(places)
+        while edge := {(video, span + step) for video, span in edge for step in (-1, 1)} - tried:
+            tried |= edge
+            asked, edge = [place for place in edge if place[1] >= 0], set()
+            for sight, (matches, _) in found.items():
+                hits = self._at(sight, asked) if sight else {}
+                matches |= hits
+                edge |= hits.keys()
+            places |= edge
+
     def _showing(self, part: Part, scope: Scope) -> tuple[Matches, float | None]:
         """The hits, and the rank of the worst if some were left out."""
-        (hits,), notes = self._pictures.showing(self._connection, [self._query.scene(part)], scope)
+        text, word = self._query.scene(part), self._query.flood_word
+        (hits,), notes = self._pictures.showing(self._connection, [text], scope, word)
         self.notes = list(dict.fromkeys(self.notes + notes))
         ranks = (min(run.score if scope.floods_only else 1, match) for run, match in hits.values())
-        return self._telling(hits), min(ranks) if hits.more else None
+        return _matches(beyond(hits, hits.beside) if word else hits), min(
+            ranks
+        ) if hits.more else None
 
     def _at(self, part: Part, places: Iterable[Place]) -> Matches:
-        text = self._query.scene(part)
-        return self._telling(self._pictures.showing_at(self._connection, text, places))
-
-    def _telling(self, hits: Hits) -> Matches:
+        hits = self._pictures.showing_at(self._connection, self._query.scene(part), places)
         if word := self._query.flood_word:
             hits = beyond(hits, self._pictures.showing_at(self._connection, word, hits))
         return _matches(hits)

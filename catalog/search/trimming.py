@@ -50,7 +50,7 @@ class Cover:
         return self._seconds(clips) > 0
 
     def most_of(self, clips: Clips) -> Flags:
-        return self._seconds(clips) > (clips["end"] - clips["start"]) / 2 + SLACK
+        return np.greater(self._seconds(clips), (clips["end"] - clips["start"]) / 2 + SLACK)
 
     def all_of(self, clips: Clips) -> Flags:
         source, start, end = self._shared(clips)

@@ -28,7 +28,7 @@ story of its core: what is left without this many seconds at each end, or else i
 LONGEST_TERM = 100
 
 _NEIGHBOURS = re.compile(r"\b([^\W\d_]{2,})(?=[ -]([^\W\d_]{2,})\b)")
-_PLACE = struct.Struct(f"<{len(PLACE)}i")
+_PLACE = struct.Struct("<" + "i" * len(PLACE.names or ()))
 
 
 class Text(NamedTuple):
@@ -48,6 +48,8 @@ class _Place(NamedTuple):
 
 
 _NOWHERE = _Place(bytes(PLACE.itemsize), 0, 0)
+_Said = tuple[list[str], _Place, bool]
+"""A text's terms, its place, and whether it runs on from the text before."""
 
 
 def filed_as(term: str) -> str:
@@ -91,7 +93,9 @@ def timed_postings(
     def span_at(time: float) -> int:
         return min(bisect_right(span_ends, time), len(span_ends) - 1)
 
-    said, mended, before = [], [], None
+    said: list[_Said] = []
+    mended: list[_Said] = []
+    field, until = "", 0.0
     for each in sorted(texts):
         if not span_ends or each.start + SLACK >= span_ends[-1]:
             continue
@@ -101,19 +105,15 @@ def timed_postings(
         edges = [span_at(time) for time in (start, end, core, max(core, end - fringe))]
         packed = _PLACE.pack(*edges, max(-(2**31), min(round(each.start * 1000), 2**31 - 1)))
         place = _Place(packed, between(*edges[:2]), between(*edges[2:]))
-        runs_on = before is not None and before.field == each.field and each.field in RUNNING
-        runs_on = runs_on and before is not None and each.start - before.end <= LONGEST_PAUSE
+        runs_on = field == each.field and field in RUNNING and each.start - until <= LONGEST_PAUSE
         said.append((each.terms.split(), place, runs_on))
         if each.field in RECOGNISED:
             mended += (([term], place, False) for term in rejoined(each.text))
-        before = each
+        field, until = each.field, each.end
     return _rows(video_id, True, said + mended)
 
 
-def _rows(
-    video_id: int, timed: bool, said: Iterable[tuple[list[str], _Place, bool]]
-) -> list[dict[str, Any]]:
-    """From each text's terms, its place, and whether it runs on from the text before."""
+def _rows(video_id: int, timed: bool, said: Iterable[_Said]) -> list[dict[str, Any]]:
     found: dict[str, list[tuple[int, _Place]]] = defaultdict(list)
     position = 0
     for its_terms, place, runs_on in said:

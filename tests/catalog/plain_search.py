@@ -1,0 +1,156 @@
+"""A random archive, and what a search of it must give, worked out span by span."""
+
+import random
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+
+from catalog.airings.tables import airings
+from catalog.description import set_captions
+from catalog.description.statements import state
+from catalog.review.rights import add_right
+from catalog.review.verdicts import give_verdict
+from catalog.search_index.outlines import update_outline
+from catalog.stories.tables import stories
+from tests.catalog.analyses import store
+
+WORDS = ("weir", "dyke", "mayor", "pump")
+SECONDS = 2
+
+
+@dataclass
+class Made:
+    """Every time is on the edge of a span."""
+
+    id: int
+    floods: list
+    topics: list
+    title: list
+    year: int | None
+    channel: str
+    said: dict = field(default_factory=dict)
+    stories: list = field(default_factory=list)
+
+    def near(self, span):
+        """Its story, or else its clip."""
+        clips = runs([n for n, flood in enumerate(self.floods) if flood >= 0.1], self.tier)
+        return next(each for each in self.stories + clips if span in each)
+
+    def tier(self, span):
+        return self.floods[span] >= 0.5
+
+    def has(self, phrase, spans):
+        texts = [self.title, *(self.said.get(span, []) for span in spans)]
+        return any(f" {phrase} " in f" {' '.join(text)} " for text in texts)
+
+
+def runs(spans, kind=lambda span: None):
+    groups = groupby(enumerate(spans), lambda each: (each[1] - each[0], kind(each[1])))
+    return [[span for _, span in group] for _, group in groups]
+
+
+def fill_at_random(archive, seed, count=40, reviewed=False):
+    chance, made = random.Random(seed), []
+    for video_id in range(1, count + 1):
+        lengths = [chance.choice([1, 1, 2, 3]) for _ in range(chance.randint(1, 8))]
+        floods = chance.choices([0, 0, 0.3, 0.6, 0.9, chance.random()], k=sum(lengths))
+        topics = chance.choices(["studio", "night", "fire"], k=len(floods))
+        spans = iter(zip(floods, topics, strict=True))
+        store(
+            archive, Path(f"/{video_id}.mp4"), *([next(spans) for _ in range(n)] for n in lengths)
+        )
+        title = ["news", *chance.sample(WORDS, chance.choice([0, 0, 1, 2]))]
+        year = chance.choice([None, 2001, 2002, 2003])
+        video = Made(video_id, floods, topics, title, year, chance.choice(["One", "Two"]))
+        for span in range(len(floods)):
+            # The last word keeps a phrase from running on.
+            if chance.random() < 0.6:
+                video.said[span] = [*chance.choices(WORDS, k=chance.randint(1, 3)), "stop"]
+        middle = chance.randint(0, len(floods))
+        halves = [list(range(middle)), list(range(middle, len(floods)))]
+        video.stories = [half for half in halves if half and chance.random() < 0.6]
+        with archive.writing() as connection:
+            _write(connection, video)
+            if reviewed:
+                _review(connection, video, lengths, chance)
+        made.append(video)
+    return made
+
+
+def _write(connection, video):
+    texts = {"title": " ".join(video.title), "channel": video.channel}
+    state(connection, "import", {video.id: texts | {"broadcast": str(video.year or "")}})
+    said = [(n * SECONDS, (n + 1) * SECONDS, " ".join(text)) for n, text in video.said.items()]
+    set_captions(connection, video.id, said)
+    tell(connection, video.id, *((s[0] * SECONDS, (s[-1] + 1) * SECONDS) for s in video.stories))
+
+
+def tell(connection, video_id, *ranges):
+    for number, (start, end) in enumerate(ranges):
+        story = {"video_id": video_id, "story": number, "start": start, "end": end}
+        connection.execute(stories.insert(), story)
+    update_outline(connection, video_id)
+
+
+def air(connection, video_id, shot, start, end, footage, trimmed=0.0):
+    place = {"video_id": video_id, "shot": shot, "start": start, "end": end}
+    connection.execute(airings.insert(), place | {"footage": footage, "origin": start - trimmed})
+
+
+def _review(connection, video, lengths, chance):
+    def some_time():
+        start = chance.randrange(len(video.floods) * SECONDS)
+        return video.id, start, chance.randint(start + 1, len(video.floods) * SECONDS)
+
+    for _ in range(chance.randint(0, 3)):
+        add_right(
+            connection, *some_time(), chance.choice(["cleared"] * 3 + ["restricted", "unknown"])
+        )
+        verdict = chance.choice(["confirmed", "rejected"])
+        give_verdict(connection, *some_time(), chance.choice(["flood", "weir"]), verdict)
+    for shot, length in enumerate(lengths):
+        start = sum(lengths[:shot]) * SECONDS
+        if chance.random() < 0.6:
+            air(connection, video.id, shot, start, start + length * SECONDS, chance.randrange(8))
+
+
+def expected(made, flood, wanted, unwanted, unpictured, params):
+    """Each clip's video, start and end."""
+    found = []
+    for video in made:
+        if params.get("channel", video.channel) != video.channel:
+            continue
+        if "broadcast_from" in params and (video.year or 0) < int(params["broadcast_from"]):
+            continue
+        spans = [n for n, topic in enumerate(video.topics) if topic != unpictured]
+        clips = (_floods if flood else _matches)(video, spans, wanted, unwanted)
+        for run, score in clips:
+            sign = {"newest": -1, "oldest": 1}.get(params.get("sort"))
+            key = -score if sign is None else sign * video.year if video.year else 9999
+            if len(run) * SECONDS >= int(params.get("min_duration", 0)):
+                found.append((key, video.id, run[0] * SECONDS, (run[-1] + 1) * SECONDS))
+    return [clip[1:] for clip in sorted(found)]
+
+
+def _floods(video, spans, wanted, unwanted):
+    kept = [
+        span
+        for span in spans
+        if video.floods[span] >= 0.1
+        and all(video.has(phrase, video.near(span)) for phrase in wanted)
+        and not any(video.has(phrase, video.near(span)) for phrase in unwanted)
+    ]
+    return [(run, max(video.floods[span] for span in run)) for run in runs(kept, video.tier)]
+
+
+def _matches(video, spans, wanted, unwanted):
+    whole = all(video.has(phrase, []) for phrase in wanted)
+    timed = Made(0, [], [], [], None, "", video.said)
+    kept = [
+        span
+        for span in spans
+        if (whole or any(timed.has(phrase, [span]) for phrase in wanted))
+        and not any(video.has(phrase, [span]) for phrase in unwanted)
+    ]
+    having = (run for run in runs(kept) if all(video.has(phrase, run) for phrase in wanted))
+    return [(run, 1 if whole else 0.9) for run in having]

@@ -1,0 +1,147 @@
+"""Words that were heard or read, stories, and footage that was aired again."""
+
+from pathlib import Path
+
+import pytest
+
+from catalog.description import set_captions
+from catalog.review.rights import add_right
+from catalog.review.verdicts import give_verdict
+from catalog.search import Search, SearchRequest
+from tests.catalog.analyses import ENCODER, no_matcher, store
+from tests.catalog.catalogued import describe
+from tests.catalog.plain_search import air, tell
+
+
+class AnyFloodMatcher:
+    """Like the real one, it finds a flood of any name in every flood."""
+
+    identity = ENCODER
+
+    def match(self, text, vectors):
+        return 0.1 + 0.89 * vectors[:, 1] * ("flood" in text)
+
+
+def search(archive, q, matcher=AnyFloodMatcher, **params):
+    request = SearchRequest.from_params({"q": q, **params})
+    return Search(archive, matcher).find(request, explain=True)
+
+
+def found(*arguments, **params):
+    return [(c.video.id, c.start, c.end) for c in search(*arguments, **params).clips]
+
+
+def marked(results):
+    reasons = (reason for reason in results.details[0].reasons if reason.marks)
+    return [(r.source, r.start, [r.text[a:b] for a, b in r.marks]) for r in reasons]
+
+
+def say(archive, *lines, field="speech"):
+    with archive.writing() as connection:
+        set_captions(connection, 1, lines, field)
+
+
+@pytest.fixture
+def bulletin(archive):
+    """Stories at 0-12 and 12-24, each an introduction, a street and a flood."""
+    dry = [(0.0, "studio")]
+    floods = [(0.9, "night")], [(0.7, "night")]
+    store(archive, Path("/a.mp4"), dry, dry, floods[0], dry, dry, floods[1], seconds=4.0)
+    with archive.writing() as connection:
+        tell(connection, 1, (0, 12), (12, 24))
+    return archive
+
+
+@pytest.mark.parametrize(
+    ("field", "said", "typed", "mark"),
+    [
+        ("speech", "The town of Grimma is under water", "flood grimma", "Grimma"),
+        ("speech", "Grimma is under water", "flood grimma", "Grimma"),
+        ("speech", "now to grimma, under water", "Grimma flood", "grimma"),
+        ("speech", "now to Grim ma, under water", "flood grimma", "Grim ma"),
+        ("speech", "Das Wasser steht in Grimma", "Hochwasser grimma", "Grimma"),
+        ("screen", "GRIMMA, SAXONY", "flood grimma", "GRIMMA"),
+        ("caption", "the people of Grimma", 'flood "of grimma"', "of Grimma"),
+    ],
+)
+def test_a_place_in_the_introduction_finds_its_story_alone(bulletin, field, said, typed, mark):
+    # It begins over the last shot of the story before.
+    say(bulletin, (11.5, 15, said), field=field)
+    assert found(bulletin, typed) == [(1, 20, 24)]
+    assert marked(search(bulletin, typed)) == [(field, 11.5, [mark])]
+    assert found(bulletin, "flood -words:grimma") == [(1, 8, 12)]
+    assert found(bulletin, "words:grimma") == [(1, 8, 16)]
+
+
+def test_a_word_that_may_be_a_picture_puts_its_story_first(bulletin):
+    say(bulletin, (12, 15, "now to grimma"))
+    assert found(bulletin, "flood grimma") == [(1, 20, 24), (1, 8, 12)]
+    assert found(bulletin, "flood grimma", no_matcher) == [(1, 20, 24)]
+
+
+def test_a_phrase_runs_on_within_one_field_and_no_pause(bulletin):
+    say(bulletin, (0, 3, "at the old"), (4, 7, "bridge by the"), (12, 15, "church"))
+    say(bulletin, (7, 8, "RIVER"), field="screen")
+    assert marked(search(bulletin, '"old bridge"')) == [("speech", 4, ["bridge"])]
+    assert found(bulletin, '"the church"') == found(bulletin, '"the river"') == []
+
+
+def test_very_long_words_and_names_are_stored_and_found(bulletin):
+    word = "".join(chr(0x430 + number * number % 31) for number in range(3000))
+    say(bulletin, (0, 3, f"{word} {word[:400]}"))
+    describe(bulletin, 1, programme=f"{word} weir")
+    assert found(bulletin, f'"{word[:400]}"') == [(1, 0, 4)]
+    assert (found(bulletin, f'"{word[:399]}"'), found(bulletin, '"weir"')) == ([], [(1, 0, 24)])
+
+
+@pytest.fixture
+def week(archive):
+    """Three videos with one flood, which is of the same footage at 0-4."""
+    for number, flood in enumerate([0.7, 0.9, 0.8], 1):
+        store(archive, Path(f"/{number}.mp4"), [flood], [0.0], seconds=4.0)
+        describe(archive, number, broadcast=f"2002-08-1{number}")
+        with archive.writing() as connection:
+            air(connection, number, 0, 0, 4, footage=7)
+    return archive
+
+
+def test_the_same_footage_is_listed_once(week):
+    assert (found(week, "flood"), search(week, "flood").folded) == ([(2, 0, 4)], 2)
+    assert found(week, "flood", sort="oldest") == [(1, 0, 4)]
+    assert found(week, "flood", airings="all") == [(2, 0, 4), (3, 0, 4), (1, 0, 4)]
+
+
+def test_the_airing_that_is_listed_passes_the_filters_itself(week):
+    with week.writing() as connection:
+        add_right(connection, 1, 0, 4, "cleared")
+        give_verdict(connection, 2, 0, 4, "flood", "rejected")
+    assert found(week, "flood") == [(3, 0, 4)]
+    assert found(week, "flood", rights="cleared") == [(1, 0, 4)]
+    assert found(week, "flood", broadcast_to="2002-08-11") == [(1, 0, 4)]
+
+
+def test_pictures_that_no_card_shows_are_never_folded_away(week):
+    store(week, Path("/more.mp4"), [0.6], [0.6], seconds=4.0)
+    store(week, Path("/later.mp4"), [0.55], seconds=4.0)
+    store(week, Path("/longer.mp4"), [0.52, 0.52, 0.52, 0.52, 0.52], seconds=4.0)
+    store(week, Path("/trim.mp4"), [0.51], seconds=2.0)
+    with week.writing() as connection:
+        air(connection, 4, 0, 0, 4, footage=7)
+        air(connection, 5, 0, 0, 4, footage=7, trimmed=3)
+        air(connection, 6, 0, 0, 20, footage=7)
+        air(connection, 7, 0, 0, 2, footage=7, trimmed=1)
+    assert [video for video, _, _ in found(week, "flood")] == [2, 4, 5, 6]
+
+
+def test_a_file_that_has_changed_is_not_listed_as_cleared(archive, tmp_path, monkeypatch):
+    monkeypatch.setattr("catalog.search.engine.FILES_LOOKED_AT", 0)
+    for number in (1, 2, 3):
+        (tmp_path / f"{number}.mp4").write_text("before")
+        store(archive, tmp_path / f"{number}.mp4", [1 - number / 10])
+        with archive.writing() as connection:
+            add_right(connection, number, 0, 2, "cleared")
+    (tmp_path / "1.mp4").write_text("another")
+    searching = Search(archive, no_matcher)
+    request = SearchRequest.from_params({"q": "flood", "rights": "cleared"})
+    assert [searching.find(request, n, 1).clips[0].video.id for n in (0, 1)] == [2, 3]
+    assert found(archive, "flood", rights="unknown") == [(1, 0, 2)]
