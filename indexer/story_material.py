@@ -1,0 +1,63 @@
+"""Hands what is stored of a video to the story detector."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+from sqlalchemy import Connection
+
+from catalog.clips import possible_from
+from catalog.description.terms import fold, terms
+from catalog.flood_words import FLOOD
+from catalog.packing import unpack_vectors
+from catalog.stories.redoing import Basis, blobs
+from catalog.tables import thumbnails, vectors
+from detectors.frames import Pixels, resized
+from detectors.stories import Gain, Line, Material, Prompts, Story, find_gains, find_stories
+from detectors.stories.material import SKETCH_SIZE
+
+NEW_STORY_MARK = ">>>"
+"""As North American captioners write it."""
+
+_prompts = cache(Prompts.load)
+
+
+def read_material(connection: Connection, basis: Basis) -> Material:
+    jpegs = blobs(connection, basis, thumbnails.c.jpeg)
+    sketches = np.array([sketch_of(jpeg) for batch in jpegs for jpeg in batch])
+    seen = subjects = None
+    # The vectors of another encoder mean nothing to the prompts.
+    if basis.encoder == _prompts().encoder:
+        seen = np.concatenate([*map(unpack_vectors, blobs(connection, basis, vectors.c.vector))])
+        subjects = _prompts().subjects(seen)
+    starts, ends, shots = map(
+        np.array, zip(*((s.start, s.end, s.shot) for s in basis.spans), strict=True)
+    )
+    return Material(starts, ends, shots, sketches, seen, subjects, _lines(basis))
+
+
+def stories_and_gains(material: Material, basis: Basis) -> tuple[list[Story], list[Gain]]:
+    found = find_stories(material)
+    floods = np.array([span.own for span in basis.spans], np.float32)
+    return found, find_gains(material, floods, found, possible_from(basis.encoder is None))
+
+
+def sketch_of(jpeg: bytes) -> Pixels:
+    """Only differences and brightness are read from it, so the order of colours is OpenCV's."""
+    small = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_REDUCED_COLOR_4)
+    return resized(np.asarray(small, np.uint8), *SKETCH_SIZE)
+
+
+def line_of(start: float, end: float, text: str, spoken: bool = True) -> Line:
+    names_flood = FLOOD.search(fold(text)) is not None
+    return Line(start, end, terms(text), spoken, names_flood, spoken and NEW_STORY_MARK in text)
+
+
+def _lines(basis: Basis) -> list[Line]:
+    # Speech beside captions would say everything twice.
+    unread = "speech" if any(row.field == "caption" for row in basis.words) else None
+    return [
+        line_of(row.start, row.end, row.text, spoken=row.field != "screen")
+        for row in basis.words
+        if row.field != unread
+    ]

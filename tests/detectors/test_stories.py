@@ -1,0 +1,194 @@
+"""Running orders are written as words: a picture's name, then its seconds after a colon.
+
+Names in capitals look like presenters to the encoder, `who...` like interviewees and `sting...`
+like graphics. `NAME+inset` is the same shot going on, with that inset.
+"""
+
+import zlib
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from detectors.stories import Line, Material, Story, Subjects, find_gains, find_stories
+
+BARS = [(1, 1, 1), (1, 1, 0), (0, 1, 1), (0, 1, 0), (1, 0, 1), (1, 0, 0), (0, 0, 1), (0, 0, 0)]
+
+
+def seeded(name):
+    return np.random.default_rng(zlib.crc32(name.encode()))
+
+
+def sketch(name):
+    if name == "black":
+        return np.full((18, 32, 3), 16)
+    if name == "bars":
+        return np.repeat([BARS], 18, axis=0).repeat(4, axis=1) * 191
+    base, _, inset = name.partition("+")
+    random = seeded(base)
+    picture = random.integers(0, 110, (9, 16, 3)).repeat(2, 0).repeat(2, 1)
+    picture += random.integers(0, 140, 3)
+    if inset:
+        picture[2:10, 1:12] = 255 * (int(inset) % 2)
+    return picture // 6 if name.startswith("dark") else picture
+
+
+def material(order, lines=(), classic=False):
+    names, lengths = zip(*((word + ":4").split(":")[:2] for word in order.split()), strict=True)
+    bases = [name.partition("+")[0] for name in names]
+    edges = np.cumsum([0.0, *map(float, lengths)])
+    shots = np.cumsum([0, *(one != other for one, other in pairwise(bases))])
+    vectors = np.array([seeded(base).normal(size=64) for base in bases], np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    presenter = np.array([base.isupper() for base in bases])
+    speaker, sting, dry = (
+        np.array([word in base for base in bases]) for word in ("who", "sting", "dry")
+    )
+    subjects = Subjects(0.8 * (presenter | speaker), presenter - 0.3, 0.6 * sting, 0.7 * ~dry)
+    seen = (None, None) if classic else (vectors, subjects)
+    sketches = np.array([sketch(name) for name in names], np.uint8)
+    return Material(edges[:-1], edges[1:], shots, sketches, *seen, list(lines))
+
+
+def said(start, *texts, seconds=4):
+    return [
+        Line(start + seconds * at + 0.2, start + seconds * (at + 1), text.split())
+        for at, text in enumerate(texts)
+    ]
+
+
+EITHER_WAY = {
+    "one presenter": ("A a b A c d A e", [(0, 12), (12, 24), (24, 32)]),
+    "two presenters": ("A a B b A c B d A e", [(0, 8), (8, 16), (16, 24), (24, 32), (32, 40)]),
+    "changing insets": ("A+1 a A+2 b A c", [(0, 8), (8, 16), (16, 24)]),
+    "an interviewee": ("A a who b who c who A d A e", [(0, 28), (28, 36), (36, 44)]),
+    "a two-way": ("A who A who a A b A c", [(0, 20), (20, 28), (28, 36)]),
+    "back to back": ("A a A+1:10 A+2:8 b A c", [(0, 8), (8, 18), (18, 30), (30, 38)]),
+    "stings": ("A a sting:2 A b sting:2 A c", [(0, 8), (10, 18), (20, 28)]),
+    "a tape": ("bars a b black c d bars e black", [(4, 12), (16, 24), (28, 32)]),
+    "headlines": ("A a:2 c:2 sting:2 A a b sting:2 A c d", [(10, 22), (24, 36)]),
+    "the end of an earlier report": ("z A a b A c d A e", [(4, 16), (16, 28), (28, 36)]),
+    "rushes": ("a b c d e f", []),
+    "rushes between leader and black": ("bars a b c d black", []),
+    "one report": ("a who b who c", []),
+    "only black": ("black", []),
+    "too long a report": ("A a A b:30 c:40 d:500 A", [(0, 8), (8, 82), (582, 586)]),
+}
+
+
+@pytest.mark.parametrize("classic", [False, True], ids=["encoder", "classic"])
+@pytest.mark.parametrize("case", EITHER_WAY)
+def test_stories_are_found_with_and_without_the_encoder(case, classic):
+    order, expected = EITHER_WAY[case]
+    assert find_stories(material(order, classic=classic)) == expected
+
+
+@pytest.mark.parametrize(
+    ("order", "expected"),
+    [
+        ("z A a who b who", [(4, 24)]),
+        ("A WIDE a B b", [(0, 12), (12, 20)]),
+        ("A a sting:2 b c sting:2 d sting:2 A e", [(0, 8), (10, 18), (20, 24), (26, 34)]),
+        ("A a stingchart b stingchart c A d", [(0, 24), (24, 32)]),
+        ("A:1000 a", [(910, 1004)]),
+    ],
+    ids=["seen once", "angles", "news in brief", "a report's graphic", "a long talk"],
+)
+def test_the_encoder_knows_presenters_and_stings_by_sight(order, expected):
+    assert find_stories(material(order)) == expected
+
+
+BUDGET = (
+    "parliament passed next year's budget tonight",
+    "ministers promised lower taxes",
+    "opponents called that budget reckless",
+)
+RIVER = ("dresden river keeps rising", "soldiers stack sandbags")
+
+
+def test_words_part_two_stories_that_are_read_in_one_shot():
+    lines = said(0, *BUDGET, *RIVER, "sandbags line every river street", "soldiers rest")
+    assert find_stories(material("A:20 a b", lines)) == [(0, 12.1), (12.1, 28)]
+
+
+def test_an_introduction_keeps_a_place_that_its_report_does_not_repeat():
+    lines = said(0, *BUDGET, *RIVER, "nobody here remembers anything similar")
+    assert find_stories(material("A:20 a b", lines)) == [(0, 28)]
+
+
+def test_words_keep_a_story_whole_when_its_inset_changes():
+    lines = said(0, *RIVER, "soldiers guard dresden", "sandbags line every river street")
+    assert find_stories(material("A+1:8 A+2:8 a", lines)) == [(0, 20)]
+
+
+def test_a_presenters_last_word_stays_with_its_story():
+    lines = said(0, *RIVER, "our river report came from dresden with soldiers", *BUDGET)
+    assert find_stories(material("A a A:12 b", lines)) == [(0, 12.1), (12.1, 24)]
+
+
+def test_a_captioners_mark_begins_a_story_at_the_cut_before_it():
+    lines = [Line(start, start + 2, ["news"], opens_story=True) for start in (1, 13.5)]
+    assert find_stories(material("a b c d e", lines)) == [(0, 12), (12, 20)]
+
+
+def gains(order, floods, stories=None, spoken=False, classic=False):
+    made = material(order, [Line(0, 2, ["flood"], names_flood=True)] * spoken, classic)
+    stories = [Story(0, made.ends[-1])] if stories is None else stories
+    found = find_gains(made, np.array(floods), stories, 0.1)
+    return {gain.span: round(gain.flood, 2) for gain in found}
+
+
+def test_a_dark_shot_gains_more_than_a_light_one_and_neither_beyond_the_ceiling():
+    assert gains("a b dark c dark2", [0.99, 0.95, 0.25, 0.25, 0.49]) == {2: 0.53, 3: 0.38, 4: 0.6}
+
+
+def test_people_graphics_and_dry_scenes_never_gain():
+    floods = [0.99, 0.99, 0.45, 0.45, 0.45, 0.45, 0.05]
+    assert gains("a b A who sting darkdry dark", floods, spoken=True) == {}
+
+
+def test_only_evidence_within_the_story_counts():
+    floods = [0.99, 0.45, 0.8]
+    assert gains("a dark b", floods, [Story(0, 4), Story(4, 12)], spoken=True) == {}
+    assert gains("a dark b", floods, []) == {}
+    assert gains("A dark b", floods) == {}, "a flood behind the presenter is no evidence"
+    assert gains("a dark b", floods, classic=True) == {}
+    assert gains("dark b", floods[1:], spoken=True) == {0: 0.55}
+
+
+@pytest.mark.parametrize(
+    ("order", "floods", "bridged"),
+    [
+        ("a:2 a:2 a:2 a:2", [0.9, 0.25, 0.93, 0.23], [1, 3]),
+        ("a:2 b:2 c:2", [0.9, 0.25, 0.9], []),
+        ("a:2 a:20 a:2", [0.9, 0.25, 0.9], []),
+        ("a:2 a:2 a:2", [0.9, 0.01, 0.9], []),
+        ("a:2 a:2 a:2 a:2", [0.02, 0.3, 0.99, 0.1], []),
+    ],
+    ids=["dips", "other shots", "a long dip", "a pan over dry land", "a pan onto a flood"],
+)
+def test_short_dips_within_a_shot_are_bridged(order, floods, bridged):
+    assert gains(order, floods, []) == dict.fromkeys(bridged, 0.5)
+
+
+NAMES = ["A", "A+1", "A+2", "B", "who", "sting", "black", "bars", "a", "b", "dark"]
+PIECES = st.tuples(st.sampled_from(NAMES), st.sampled_from([0.04, 2, 6, 12, 500]), st.floats(0, 1))
+TERMS = st.lists(st.sampled_from(" ".join(BUDGET + RIVER).split()), max_size=12)
+LINES = st.tuples(st.floats(0, 90), st.floats(0, 9), TERMS, st.booleans(), st.booleans())
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.lists(PIECES, min_size=1, max_size=14), st.lists(LINES, max_size=14), st.booleans())
+def test_stories_are_in_order_within_the_video_and_gains_are_bounded(pieces, lines, classic):
+    made = material(" ".join(f"{name}:{seconds}" for name, seconds, _ in pieces), classic=classic)
+    lines = [Line(at, at + length, terms, True, *flags) for at, length, terms, *flags in lines]
+    made = replace(made, lines=sorted(lines))
+    found = find_stories(made)
+    edges = [0, *(time for story in found for time in story), made.ends[-1]]
+    assert edges == sorted(edges)
+    assert all(story.start < story.end for story in found)
+    floods = np.array([flood for *_, flood in pieces])
+    assert all(floods[g.span] < g.flood <= 0.6 for g in find_gains(made, floods, found, 0.1))

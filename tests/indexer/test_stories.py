@@ -1,0 +1,147 @@
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from sqlalchemy import select
+
+from catalog.archive import Archive
+from catalog.description import set_captions
+from catalog.search import Search
+from catalog.search.request import SearchRequest
+from catalog.stories.reading import gains_of, stories_of
+from catalog.tables import shots, videos
+from detectors.stories import Prompts
+from indexer import stories, story_material
+from indexer.stories import update_stories
+from tests.catalog.analyses import analysis, no_matcher
+from tests.detectors.test_stories import sketch
+
+PATH = Path("/evening.mp4")
+PROMPTS = Prompts.load()
+ORDER = {"A": 0.0, "a": 0.99, "b": 0.95, "dark": 0.3, "A+1": 0.0, "dark2": 0.4, "c": 0.0}
+
+
+@pytest.fixture
+def archive(tmp_path, database_url):
+    with Archive.open(tmp_path / "archive", create=True) as opened:
+        store_bulletin(opened)
+        yield opened
+
+
+def store_bulletin(archive, path=PATH):
+    """Stories from 0 to 16 s and from 16 to 28. The first has sure floods, and each a dark shot."""
+    made = analysis(*([(flood, "night")] for flood in ORDER.values()), seconds=4.0)
+    for shot, name in zip(made.shots, ORDER, strict=True):
+        picture = sketch(name).astype(np.uint8).repeat(8, axis=0).repeat(8, axis=1)
+        vector = PROMPTS.presenter[0] if name.isupper() else PROMPTS.water[1]
+        jpeg = cv2.imencode(".jpg", picture)[1].tobytes()
+        shot.spans[0] = replace(shot.spans[0], thumbnail=jpeg, vector=vector)
+    archive.store(path, 1, 1, replace(made, encoder=PROMPTS.encoder))
+
+
+def state(archive):
+    """The stories, each raised span's own score, and the clips that are floods."""
+    clips = Search(archive, no_matcher).find(SearchRequest.from_params({"q": "flood"})).clips
+    with archive.reading() as connection:
+        return (
+            [story[1:] for story in stories_of(connection, 1)],
+            {span: gain.own for (_, span), gain in gains_of(connection, [1]).items()},
+            [(clip.start, clip.end) for clip in clips if clip.tier == "flood"],
+        )
+
+
+def speak(archive, *captions):
+    with archive.writing() as connection:
+        set_captions(connection, 1, captions, "speech")
+
+
+STORIES = [(0, 16), (16, 28)]
+UNTOUCHED = ([], {}, [(4, 12)])
+DONE = (STORIES, {3: 0.3}, [(4, 16)])
+
+
+def test_a_stored_video_gains_its_stories_once(archive):
+    assert state(archive) == UNTOUCHED
+    assert update_stories(archive) == 1
+    assert state(archive) == DONE
+    assert update_stories(archive) == update_stories(archive, PATH) == 0
+    with archive.reading() as connection:
+        assert connection.scalar(select(shots.c.flood).filter_by(shot=3)) > 0.5
+
+
+def test_one_video_can_be_asked_for(archive):
+    store_bulletin(archive, Path("/other.mp4"))
+    assert update_stories(archive, Path("/unknown.mp4")) == 0
+    assert update_stories(archive, Path("/other.mp4")) == 1
+    assert state(archive)[0] == []
+
+
+def test_a_gain_comes_and_goes_with_the_words(archive):
+    update_stories(archive)
+    speak(archive, (16, 19, "Hochwasser in Dresden"))
+    assert update_stories(archive) == 1
+    assert state(archive) == (STORIES, {3: 0.3, 5: 0.4}, [(4, 16)])
+    speak(archive)
+    assert update_stories(archive) == 1
+    assert state(archive) == DONE
+
+
+def test_a_new_method_starts_from_the_own_scores_and_changes_no_revision_for_nothing(
+    archive, monkeypatch
+):
+    def revision():
+        with archive.reading() as connection:
+            return connection.scalar(select(videos.c.revision))
+
+    stored = revision()
+    update_stories(archive)
+    monkeypatch.setattr(stories, "METHOD", "next")
+    assert update_stories(archive) == 1
+    assert (state(archive), revision()) == (DONE, stored + 1)
+
+
+def test_rescoring_and_indexing_again_make_stories_due(archive):
+    update_stories(archive)
+    scores = np.array([0, 0.6, 0.6, 0.2, 0, 0.2, 0])
+    archive.rescore("d1", "d2", PROMPTS.encoder, lambda *_: (scores, scores))
+    assert update_stories(archive) == 1
+    assert state(archive) == (STORIES, {}, [(4, 12)])
+    store_bulletin(archive)
+    assert state(archive) == UNTOUCHED
+    assert update_stories(archive) == 1
+
+
+def test_a_run_that_dies_while_writing_leaves_the_video_as_it_was(archive, monkeypatch):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr("catalog.stories.redoing.update_video", die)
+        update_stories(archive)
+    assert state(archive) == UNTOUCHED
+    assert update_stories(archive) == 1
+
+
+@pytest.mark.parametrize("meanwhile", ["words", "another run"])
+def test_what_happens_during_the_work_is_not_overwritten(archive, monkeypatch, meanwhile):
+    work = story_material.stories_and_gains
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(story_material, "stories_and_gains", work)
+        if meanwhile == "words":
+            speak(archive, (16, 19, "floods"))
+        else:
+            update_stories(archive)
+        return work(*arguments)
+
+    monkeypatch.setattr(story_material, "stories_and_gains", interrupted)
+    assert update_stories(archive) == (meanwhile == "words")
+    assert list(state(archive)[1]) == ([3, 5] if meanwhile == "words" else [3])
+
+
+def test_the_command_finds_the_demos_stories_without_the_encoder(floodreel, bulletin, tmp_path):
+    assert floodreel("index", "--classic", bulletin).returncode == 0
+    with Archive.open(tmp_path / "archive") as archive, archive.reading() as connection:
+        assert [story[1:] for story in stories_of(connection, 1)] == [(0, 9), (9, 17), (17, 19)]
