@@ -14,6 +14,7 @@ from catalog.review.notes import Note, notes_of
 from catalog.review.ranges import VideoRange
 from catalog.review.rights import Rights, rights_of
 from catalog.review.verdicts import Verdict, verdicts_of
+from catalog.stories.reading import Gain, StoredStory, gains_of, story_around
 
 blueprint = Blueprint("cards", __name__)
 
@@ -28,6 +29,9 @@ class Review(Generic[Clip]):
     verdict: Verdict
     rights: Rights
     notes: list[Note]
+    story: StoredStory | None
+    gains: dict[tuple[int, int], Gain]
+    """By video and span."""
 
 
 @blueprint.app_template_global()
@@ -37,7 +41,9 @@ def card_reviews(clips: Sequence[Clip], topic: str) -> list[Review[Clip]]:
         ranges = [(clip.video.id, clip.start, clip.end) for clip in clips]
         verdicts = verdicts_of(connection, topic, ranges)
         rights, notes = rights_of(connection, clips), notes_of(connection, clips)
-    return list(map(Review, clips, repeat(topic), verdicts, rights, notes))
+        stories = [story_around(connection, *each) for each in ranges]
+        gains = gains_of(connection, (clip.video.id for clip in clips))
+    return list(map(Review, clips, repeat(topic), verdicts, rights, notes, stories, repeat(gains)))
 
 
 @blueprint.app_template_global()

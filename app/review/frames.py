@@ -12,7 +12,9 @@ from app.chart import WIDTH, column_peaks, flood_peaks
 from app.display import percent, tier
 from app.review.replies import Json
 from app.review.requested import NUMBER, excerpt, indexed_video
+from app.review.stories import explained
 from app.services import services
+from catalog.stories.reading import Gain, gains_of
 from catalog.timeline import StoredSpan, Timeline, moment_of
 from catalog.videos import Video
 from indexer.previews import proxy_path
@@ -25,7 +27,7 @@ LONGEST_PART = 16
 
 
 def proxy_of(video: Video) -> Path | None:
-    file = proxy_path(services().archive.folder, video.path, video.size, video.mtime_ns)
+    file = proxy_path(services().archive.folder, video.content)
     return file if file.exists() else None
 
 
@@ -35,6 +37,7 @@ def frames(video_id: int) -> Json:
         video, start, end = excerpt(connection, video_id, LONGEST_PART)
         shown = Timeline(connection, video_id, start, end)
         spans, masks, edges = shown.spans(), shown.masks(), shown.frame_edges()[0].tolist()
+        gains = gains_of(connection, [video_id])
     whole = proxy_of(video) is not None
     part = url_for("player.preview", video_id=video_id, start=start, end=end)
     return {
@@ -45,7 +48,9 @@ def frames(video_id: int) -> Json:
             {"start": time, "end": until, "timecode": video.timecode.at(time)}
             for time, until in pairwise(edges)
         ],
-        "spans": [_span_for_display(span, video) for span in spans],
+        "spans": [
+            _span_for_display(span, video, gains.get((video_id, span.span))) for span in spans
+        ],
         "masks": [
             {"start": mask.start, "end": mask.end, "png": base64.b64encode(mask.png).decode()}
             for mask in masks
@@ -53,7 +58,7 @@ def frames(video_id: int) -> Json:
     }
 
 
-def _span_for_display(span: StoredSpan, video: Video) -> Json:
+def _span_for_display(span: StoredSpan, video: Video, gain: Gain | None) -> Json:
     scores = {"flood": span.flood, **asdict(span.evidence)}
     return {
         "span": span.span,
@@ -63,6 +68,7 @@ def _span_for_display(span: StoredSpan, video: Video) -> Json:
             name: {"value": value, "text": percent(value)} for name, value in scores.items()
         },
         "mask_evidence": span.mask_evidence,
+        "gain": explained(gain) if gain else None,
     }
 
 

@@ -73,8 +73,16 @@ def items(list_id: int) -> Json:
 def add(list_id: int) -> tuple[Json, int]:
     body = read(NewItem)
     with services().archive.writing() as connection:
-        item, new = lists.add_item(connection, list_id, **body.given(), author=author())
-    return _reply(item) | {"new": new}, 201 if new else 200
+        added = lists.add_item(connection, list_id, **body.given(), author=author())
+    return _added(*added)
+
+
+@blueprint.post(f"{LIST}/stories")
+def add_story(list_id: int) -> tuple[Json, int]:
+    body = read(NewItem)
+    with services().archive.writing() as connection:
+        added = lists.add_story(connection, list_id, **body.given(), author=author())
+    return _added(*added)
 
 
 @blueprint.get(ITEM)
@@ -105,6 +113,10 @@ def remove(list_id: int, item_id: int) -> tuple[str, int]:
     with services().archive.writing() as connection:
         lists.remove_item(connection, list_id, item_id, body.was.given())
     return "", 204
+
+
+def _added(item: Item, new: bool) -> tuple[Json, int]:
+    return _reply(item) | {"new": new}, 201 if new else 200
 
 
 def _reply(item: Item) -> Json:

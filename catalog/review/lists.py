@@ -19,6 +19,7 @@ from catalog.review.editing import (
 )
 from catalog.review.ranges import SLACK, changed_on_disk, indexed_anew
 from catalog.review.tables import list_items, lists
+from catalog.stories.reading import story_around
 from catalog.tables import videos
 from catalog.videos import Video
 
@@ -150,13 +151,30 @@ def add_item(
     return find_item(connection, list_id, row.id), True
 
 
+def add_story(
+    connection: Connection,
+    list_id: int,
+    video_id: int,
+    start: float,
+    end: float,
+    note: str = "",
+    author: str | None = None,
+) -> tuple[Item, bool]:
+    """Appends the whole story around a range, as one clip."""
+    checked_range(known_video(connection, video_id), start, end)
+    story = story_around(connection, video_id, start, end)
+    if story is None:
+        raise MissingError("no story was found around this range")
+    return add_item(connection, list_id, video_id, story.start, story.end, note, author)
+
+
 def change_item(
     connection: Connection, list_id: int, item_id: int, changes: Fields, was: Fields
 ) -> Item:
     """Trims or annotates."""
     video = _item_to_change(connection, list_id, item_id).video
     if changes.keys() & {"start", "end"}:
-        changes = {**changes, "size": video.size, "mtime_ns": video.mtime_ns}
+        changes = {**changes, "content": video.content}
     update(connection, list_items, locked_row(connection, list_items, item_id, was), changes)
     return find_item(connection, list_id, item_id)
 

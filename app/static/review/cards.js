@@ -1,7 +1,7 @@
 // The buttons and keys of the result cards.
 import { onKeys } from "../keys.js";
 import { inTurn } from "./changes.js";
-import { addToList, judge, verdictOf } from "./judging.js";
+import { addStoryToList, addToList, judge, verdictOf } from "./judging.js";
 import { refresh, whenReturnedTo } from "./live.js";
 
 const CARD = "li:has(> .review):not([hidden])";
@@ -15,6 +15,7 @@ function act(button) {
   const card = button.closest("li");
   const { video, start, end, topic, key } = dataOf(card);
   const clip = { video: Number(video), start: Number(start), end: Number(end) };
+  if (button.matches("[data-add-story]")) return inTurn(() => addStoryToList(clip));
   if (!button.dataset.verdict) return inTurn(() => addToList(clip));
   const verdict = verdictOf(button);
   if (verdict === "rejected") {
@@ -68,7 +69,7 @@ whenReturnedTo(() => inTurn(() => refresh()));
 onKeys({
   c: press("[data-verdict=confirmed]"),
   x: press("[data-verdict=rejected]"),
-  a: press("[data-add]"),
+  a: (event) => press(event.shiftKey ? "[data-add-story]" : "[data-add]")(event),
   arrowleft: () => move(-1, 0),
   arrowright: () => move(1, 0),
   arrowup: () => move(0, -1),

@@ -23,20 +23,25 @@ export async function judge({ video, start, end }, topic, verdict, changed) {
 /** A button that is pressed already withdraws its verdict. */
 export const verdictOf = (button) => (button.ariaPressed === "true" ? "none" : button.dataset.verdict);
 
-export async function addToList({ video, start, end }) {
+export const addToList = (range) => add(range, "items", "clip", "Added");
+
+/** Adds the whole story around a range. */
+export const addStoryToList = (range) => add(range, "stories", "story", "Added the story");
+
+async function add({ video, start, end }, route, noun, added) {
   if (!chosen.value) await startList();
   const option = chosen.selectedOptions[0];
-  const items = `/api/lists/${option.value}/items`;
-  const item = await send("POST", items, { video_id: video, start, end }).catch(async (error) => {
+  const list = `/api/lists/${option.value}`;
+  const item = await send("POST", `${list}/${route}`, { video_id: video, start, end }).catch(async (error) => {
     // If the list has been deleted, the next try starts a new one.
     await recallChoice();
     throw error;
   });
-  if (!item.new) return announce(`That clip is in “${option.text}” already.`);
+  if (!item.new) return announce(`That ${noun} is in “${option.text}” already.`);
   option.dataset.clips = item.position;
   showChoice();
-  done(`Added to “${option.text}”.`, async () => {
-    await send("DELETE", `${items}/${item.id}`, { was: { start: item.start, end: item.end, note: "" } });
+  done(`${added} to “${option.text}”.`, async () => {
+    await send("DELETE", `${list}/items/${item.id}`, { was: { start: item.start, end: item.end, note: "" } });
     option.dataset.clips--;
     showChoice();
   });

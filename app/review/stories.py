@@ -1,0 +1,31 @@
+"""The API of a video's stories, and how a page explains what a span has gained."""
+
+from flask import Blueprint
+
+from app.display import percent
+from app.paging import Page
+from app.review.replies import Json
+from app.review.requested import NUMBER, indexed_video
+from app.services import services
+from catalog.stories.reading import Gain, stories_of
+
+blueprint = Blueprint("stories", __name__)
+
+
+@blueprint.get(f"/api/videos/<{NUMBER}:video_id>/stories")
+def listing(video_id: int) -> Json:
+    page = Page.of_api()
+    with services().archive.reading() as connection:
+        timecode = indexed_video(connection, video_id).timecode
+        found = stories_of(connection, video_id)
+    listed = [
+        story._asdict()
+        | {"timecode_in": timecode.at(story.start), "timecode_out": timecode.out_at(story.end)}
+        for story in found
+    ]
+    return page.reply_from(listed)
+
+
+@blueprint.app_template_filter()
+def explained(gain: Gain) -> str:
+    return f"Raised from {percent(gain.own)}: {gain.reason}."

@@ -1,0 +1,85 @@
+import pytest
+from playwright.sync_api import expect
+
+from catalog.archive import Archive
+from indexer.stories import update_stories
+from tests.app.browsing import serious_faults, visiting
+from tests.app.serving import serving
+from tests.catalog.analyses import store
+from tests.indexer.test_stories import PATH, store_bulletin
+
+
+def fill(archive):
+    store_bulletin(archive)
+    store(archive, PATH.with_name("rushes.mp4"), [0.0], [0.7])
+    update_stories(archive)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("archive")
+    with Archive.open(folder, create=True) as archive:
+        fill(archive)
+    with serving(folder) as url:
+        yield url
+
+
+@pytest.fixture
+def page(browser, site):
+    with visiting(browser, site) as opened:
+        yield opened
+
+
+def listed(page):
+    address = page.locator("#open-list").get_attribute("href")
+    items = page.request.get(f"/api{address}/items").json()["items"]
+    return [(item["start"], item["end"]) for item in items]
+
+
+def test_the_api_lists_stories_and_adds_each_once(archive, client):
+    fill(archive)
+    found = client.get("/api/videos/1/stories").json["items"]
+    assert [(each["start"], each["timecode_out"]) for each in found] == [
+        (0, "00:00:16:00"),
+        (16, "00:00:28:00"),
+    ]
+    client.post("/api/lists", json={"name": "Elbe"})
+
+    def add(video_id, start, end):
+        body = {"video_id": video_id, "start": start, "end": end}
+        reply = client.post("/api/lists/1/stories", json=body)
+        return reply.status_code, reply.json.get("start"), reply.json.get("end")
+
+    assert add(1, 15, 20) == (201, 16, 28)
+    assert add(1, 16, 28) == (200, 16, 28)
+    assert [add(*each)[0] for each in [(2, 2, 4), (3, 0, 1), (1, 9, 4)]] == [404, 404, 400]
+
+
+def test_a_card_adds_its_story_by_key_and_by_mouse(page):
+    page.goto("/?q=flood")
+    buttons = page.get_by_role("button", name="Add story")
+    expect(page.locator(".review")).to_have_count(3)
+    expect(buttons).to_have_count(2)
+    page.keyboard.press("Shift+A")
+    expect(page.locator("#open-list .count")).to_have_text("1")
+    buttons.last.click()
+    expect(page.locator("#open-list .count")).to_have_text("2")
+    assert listed(page) == [(0, 16), (16, 28)]
+    page.keyboard.press("z")
+    expect(page.locator("#open-list .count")).to_have_text("1")
+    assert serious_faults(page) == []
+
+
+def test_the_player_explains_a_gain_and_adds_or_marks_the_story(page):
+    page.goto("/videos/1?start=12&end=16")
+    expect(page.locator("#gain")).to_have_text(
+        "Raised from 30%: its story has 2 clear flood shots."
+    )
+    page.keyboard.press("Shift+A")
+    expect(page.locator("#open-list .count")).to_have_text("1")
+    assert listed(page) == [(0, 16)]
+    page.get_by_role("button", name="Add story").click()
+    expect(page.get_by_text("That story is in")).to_be_visible()
+    page.get_by_role("button", name="Story of 16.0 s").click()
+    expect(page.locator("#in")).to_have_text("00:00:00:00")
+    expect(page.locator("#gain")).to_be_hidden()
