@@ -25,14 +25,39 @@ class ArchiveError(Exception):
     """The archive cannot be used. The message says why."""
 
 
-def open_database(folder: Path, create: bool, url: str | None = None) -> Engine:
-    """`url` defaults to FLOODREEL_DATABASE_URL. With an empty one, the folder holds the tables."""
+class NoArchiveError(ArchiveError):
+    """None has been made there yet."""
+
+
+def open_database(
+    folder: Path, create: bool, url: str | None = None, untouched: bool = False
+) -> Engine:
+    """`url` defaults to FLOODREEL_DATABASE_URL. With an empty one, the folder holds the tables.
+
+    If `untouched`, nothing is made or upgraded.
+    """
+    create = create and not untouched
     if url is None:
         url = os.environ.get(URL_VARIABLE)
-    return _open_postgresql(folder, create, url) if url else _open_sqlite(folder, create)
+    if url:
+        return _open_postgresql(folder, create, url, untouched)
+    return _open_sqlite(folder, create, untouched)
 
 
-def _open_sqlite(folder: Path, create: bool) -> Engine:
+def _open_sqlite(folder: Path, create: bool, untouched: bool) -> Engine:
+    file = sqlite_file(folder, create)
+    engine = sqlite_engine(file)
+    with explaining(engine, f"cannot open {file}"):
+        stored = _stored_format(engine, file)
+        # That may have waited for a move to PostgreSQL.
+        sqlite_file(folder, create)
+        if _needs_upgrade(stored, file, untouched):
+            use_write_ahead_log(engine)
+            _migrate(engine)
+    return engine
+
+
+def sqlite_file(folder: Path, create: bool = False) -> Path:
     file = folder / FILE_NAME
     if place := noted_place(folder):
         raise ArchiveError(
@@ -41,19 +66,14 @@ def _open_sqlite(folder: Path, create: bool) -> Engine:
     if create:
         _make_folder(folder)
     elif not file.exists():
-        raise ArchiveError(
+        raise NoArchiveError(
             f"there is no archive in {folder}; run `floodreel index PATH...` to make one, "
             "or name another folder with --archive"
         )
-    engine = _sqlite_engine(file)
-    with _opening(engine, file):
-        if stored_format(engine, file) < FORMAT:
-            _use_write_ahead_log(engine)
-            _migrate(engine)
-    return engine
+    return file
 
 
-def _open_postgresql(folder: Path, create: bool, url: str) -> Engine:
+def _open_postgresql(folder: Path, create: bool, url: str, untouched: bool) -> Engine:
     engine, place = connect_to_postgresql(url)
     noted = noted_place(folder)
     if noted is None and (folder / FILE_NAME).exists():
@@ -67,17 +87,23 @@ def _open_postgresql(folder: Path, create: bool, url: str) -> Engine:
             f"if that is the same database, delete {folder / PLACE_FILE_NAME}"
             + (f" and {folder / FILE_NAME}" if (folder / FILE_NAME).exists() else "")
         )
-    with _opening(engine, place):
-        stored = stored_format(engine, place)
+    with explaining(engine, f"cannot open {place}"):
+        stored = _stored_format(engine, place)
         if not (stored or create):
-            raise ArchiveError(
+            raise NoArchiveError(
                 f"there is no archive in {place}; run `floodreel index PATH...` to make one"
             )
-        if stored < FORMAT:
+        if _needs_upgrade(stored, place, untouched):
             _migrate(engine)
-        if noted is None:
+        if noted is None and not untouched:
             note_place(folder, place)
     return engine
+
+
+def _needs_upgrade(stored: int, name: Path | str, untouched: bool) -> bool:
+    if untouched and stored < FORMAT:
+        raise ArchiveError(f"{name} has an older format; `floodreel status` upgrades it")
+    return stored < FORMAT
 
 
 def connect_to_postgresql(url: str) -> tuple[Engine, str]:
@@ -121,12 +147,13 @@ def _make_folder(folder: Path) -> None:
 
 
 @contextmanager
-def _opening(engine: Engine, name: Path | str) -> Iterator[None]:
+def explaining(engine: Engine, failure: str) -> Iterator[None]:
+    """Closes the engine after any error, and turns the database's into ArchiveError."""
     try:
         yield
     except (DBAPIError, sqlite3.Error) as error:
         engine.dispose()
-        raise ArchiveError(f"cannot open {name}: {getattr(error, 'orig', error)}") from error
+        raise ArchiveError(f"{failure}: {getattr(error, 'orig', error)}") from error
     except BaseException:
         engine.dispose()
         raise
@@ -136,7 +163,7 @@ def for_writing(engine: Engine) -> Engine:
     return engine.execution_options(writes=True)
 
 
-def _sqlite_engine(file: Path) -> Engine:
+def sqlite_engine(file: Path) -> Engine:
     # The driver's own transactions leave out SELECT and DDL, so they are off and `begin` starts
     # real ones: a reader then sees one state of the archive across all its queries.
     engine = create_engine(
@@ -159,15 +186,19 @@ def _sqlite_engine(file: Path) -> Engine:
     return engine
 
 
-def stored_format(engine: Engine, name: Path | str) -> int:
-    """0 for a database without tables."""
+def _stored_format(engine: Engine, name: Path | str) -> int:
     with engine.connect() as connection:
-        tables = inspect(connection).get_table_names()
-        if not tables:
-            return 0
-        if "alembic_version" not in tables:
-            raise ArchiveError(f"{name} is not a Floodreel archive")
-        version = str(connection.scalar(text("SELECT version_num FROM alembic_version")))
+        return format_of(connection, name)
+
+
+def format_of(connection: Connection, name: Path | str) -> int:
+    """0 for a database without tables. Raises ArchiveError if this release cannot read it."""
+    tables = inspect(connection).get_table_names()
+    if not tables:
+        return 0
+    if "alembic_version" not in tables:
+        raise ArchiveError(f"{name} is not a Floodreel archive")
+    version = str(connection.scalar(text("SELECT version_num FROM alembic_version")))
     if not version.isdecimal() or int(version) > FORMAT:
         raise ArchiveError(
             f"{name} was written by a newer release of Floodreel (format {version}; this release "
@@ -181,7 +212,7 @@ def _migrate(engine: Engine) -> None:
         migrate(connection)
 
 
-def migrate(connection: Connection, to: int = FORMAT) -> None:
+def migrate(connection: Connection) -> None:
     """Makes or upgrades the tables, within the caller's transaction."""
     from alembic import command
     from alembic.config import Config
@@ -193,10 +224,10 @@ def migrate(connection: Connection, to: int = FORMAT) -> None:
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     config.attributes["connection"] = connection
-    command.upgrade(config, f"{to:04}")
+    command.upgrade(config, "head")
 
 
-def _use_write_ahead_log(engine: Engine) -> None:
+def use_write_ahead_log(engine: Engine) -> None:
     """Lets readers work during a write. The file remembers the setting."""
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     connection = engine.raw_connection()

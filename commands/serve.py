@@ -1,5 +1,6 @@
 """`floodreel serve`"""
 
+import gc
 import ipaddress
 import logging
 import os
@@ -80,6 +81,7 @@ def serve(
     from app import LARGEST_REQUEST, create_app
     from app.guards import Reach, is_loopback
     from catalog.archive import Archive
+    from catalog.vector_index.updating import kept_current
 
     reach = Reach(
         shared=bool(public_names or proxy) or not is_loopback(host),
@@ -105,7 +107,10 @@ def serve(
         click.echo(f"Floodreel is at {url} (Ctrl+C stops it)", err=True)
         if not (proxy or is_loopback(host)):
             click.echo("Without a TLS proxy, passwords cross the network unencrypted.", err=True)
-        server.run()
+        # A full collection over the imported modules would stall one search in ten for 60 ms.
+        gc.freeze()
+        with kept_current(archive):
+            server.run()
 
 
 def _insist_on_an_account(archive: "Archive") -> None:

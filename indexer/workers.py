@@ -6,7 +6,7 @@ from functools import partial
 from importlib.util import find_spec
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from catalog.records import Analysis
 from indexer.settings import Settings
@@ -48,11 +48,16 @@ def analyse_in_workers(
     count: int,
     stall_seconds: float = STALL_SECONDS,
     scheduler: str | None = None,
-) -> Iterator[tuple[Path, Report[Analysis]]]:
-    """On `count` processes of this machine, or else on the workers of a Dask scheduler."""
+    wrap: Callable[[Work[Analysis]], Work[Any]] | None = None,
+) -> Iterator[tuple[Path, Report[Any]]]:
+    """On `count` processes of this machine, or else on the workers of a Dask scheduler.
+
+    Each worker runs `wrap(analysis)` in place of the analysis.
+    """
     if scheduler is None:
         # Every file may use all the cores, so those that fall idle go to the files that remain.
-        return in_workers(paths, partial(load_analysis, settings, count), count, stall_seconds)
+        load = partial(_load_wrapped, partial(load_analysis, settings, count), wrap)
+        return in_workers(paths, load, count, stall_seconds)
     if find_spec("distributed") is None:
         raise SetupError(
             'a scheduler needs Dask: run `pip install ".[dask]"` in a clone of Floodreel'
@@ -60,7 +65,14 @@ def analyse_in_workers(
     from indexer.cluster.dispatching import on_cluster
     from indexer.cluster.recipe import Recipe
 
-    return on_cluster(paths, Recipe.of(settings).load, scheduler, stall_seconds)
+    load = partial(_load_wrapped, Recipe.of(settings).load, wrap)
+    return on_cluster(paths, load, scheduler, stall_seconds)
+
+
+def _load_wrapped(
+    load: Callable[[], Work[Analysis]], wrap: Callable[[Work[Analysis]], Work[Any]] | None
+) -> Work[Any]:
+    return wrap(load()) if wrap else load()
 
 
 def load_analysis(settings: Settings, threads: int) -> Work[Analysis]:

@@ -67,8 +67,8 @@ def _searched() -> Selection:
     results = services().search.find(asked, 0, min(limit or MOST_CLIPS, MOST_CLIPS))
     if min(limit or results.total, results.total) > MOST_CLIPS:
         raise RefusedError(
-            f"The server exports at most {MOST_CLIPS:,} clips, and this search has "
-            f"{results.total:,}. Narrow it, or use `floodreel search`"
+            f"The server exports at most {MOST_CLIPS:,} clips, and this search has more. "
+            "Narrow it, or use `floodreel search`"
         )
     return Selection.of_search(results.clips, asked.text)
 

@@ -7,20 +7,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from sqlalchemy import select
-
 from catalog.archive import Archive
 from catalog.exports.events import RefusedError
 from catalog.exports.formats import Format
+from catalog.locations import row_at
 from catalog.names import as_line
-from catalog.tables import videos
 
 
 def check_target(archive: Archive, target: Path, chosen: Format) -> None:
     """Only a file with the format's own suffix is replaced, which also spares unindexed footage."""
-    names = {os.fsencode(path) for path in (target.absolute(), target.resolve())}
     with archive.reading() as connection:
-        if connection.scalar(select(videos.c.id).where(videos.c.path.in_(names)).limit(1)):
+        if any(row_at(connection, path) for path in (target.absolute(), target.resolve())):
             raise RefusedError(f"{as_line(target)} is source footage, which is never written to")
     suffix = "." + chosen.suffix.rpartition(".")[2]
     replaceable = target.is_file() and not target.is_symlink() and target.suffix.lower() == suffix

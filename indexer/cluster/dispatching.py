@@ -25,6 +25,11 @@ CONNECT_SECONDS = 10
 log = logging.getLogger(__name__)
 
 
+class _Client(Client):
+    def __del__(self) -> None:
+        """Dask's own deadlocks if a client that never connected is collected as another starts."""
+
+
 def on_cluster(
     paths: Iterable[Path | None],
     load: Callable[[], Work[Result]],
@@ -33,7 +38,7 @@ def on_cluster(
 ) -> Iterator[tuple[Path, Report[Result]]]:
     """As `in_workers`. The scheduler is reached before the first path is taken."""
     try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = _Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         cause = error.__cause__ or error
         raise SetupError(f"cannot reach the scheduler at {scheduler}: {cause}") from error

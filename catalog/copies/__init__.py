@@ -1,0 +1,1 @@
+"""Copies of a whole archive: backups, and the move from SQLite to PostgreSQL."""
