@@ -8,7 +8,7 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from catalog.videos import Video
-from indexer.previews import cut_preview, file_name, whole_or_absent
+from indexer.previews import cut_preview, preview_name, whole_or_absent
 from indexer.probing import UnreadableError
 
 CAPACITY_BYTES = 2 * 1024**3
@@ -38,7 +38,7 @@ class PreviewCache:
 
     def preview(self, video: Video, start: float, end: float) -> Path:
         """An MP4 of the file as it was indexed. One that is cached plays while it is offline."""
-        key = file_name(video.path, video.size, video.mtime_ns, start, end)
+        key = preview_name(video.content, start, end)
         target = self._folder / key
         with self._locks_lock:
             lock = self._locks.setdefault(key, threading.Lock())
@@ -91,8 +91,4 @@ class PreviewCache:
 
 
 def source_problem(video: Video) -> str | None:
-    try:
-        status = video.path.stat()
-    except OSError:
-        return OFFLINE
-    return None if (status.st_size, status.st_mtime_ns) == (video.size, video.mtime_ns) else CHANGED
+    return {True: None, False: CHANGED, None: OFFLINE}[video.on_disk()]

@@ -79,9 +79,40 @@ videos = Table(
     Column("sidecar_notes", JSON, nullable=False),
     # The archive's highest plus one whenever `revision` rises, so a cache can ask what is new.
     Column("serial", BigInteger, nullable=False, server_default="0"),
+    Column("ctime_ns", BigInteger),
+    # Of the whole file, and of pieces of it. See catalog.fixity.
+    Column("sha256", Text),
+    Column("sample", Text),
+    # Changes with the file's bytes alone. People's work, previews and proxies carry it.
+    Column("content", Text, nullable=False, server_default=""),
+    # Its first rows of `other_paths` again, so that this row alone leads to a file that is online.
+    Column("copies", JSON, nullable=False, server_default="[]"),
+    # Each of its paths now holds another video, and `path` is a name that no file has.
+    Column("replaced", Boolean, nullable=False, server_default="0"),
     sqlite_autoincrement=True,
 )
 Index("ix_videos_serial", videos.c.serial)
+Index("ix_videos_sample", videos.c.sample, videos.c.size)
+Index("ix_videos_encoder", videos.c.encoder, videos.c.shot_count)
+
+other_paths = Table(
+    "other_paths",
+    metadata,
+    Column("path", LargeBinary, primary_key=True),
+    Column("video_id", Integer, ForeignKey("videos.id"), nullable=False),
+    Column("size", BigInteger),
+    Column("mtime_ns", BigInteger),
+    Column("ctime_ns", BigInteger),
+    Column("sidecars", Text),
+)
+Index("ix_other_paths_video", other_paths.c.video_id, other_paths.c.path)
+
+removals = Table(
+    "removals",
+    metadata,
+    Column("serial", BigInteger, primary_key=True, autoincrement=False),
+    Column("video", Integer, nullable=False),
+)
 
 shots = _numbered(
     "shots",

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection, select
 
+from catalog.locations import Location
 from catalog.tables import shots
 from catalog.videos import Video
 
@@ -24,7 +25,19 @@ def video_record(video: Video) -> dict[str, object]:
         "reel": video.reel,
         "sound_channels": video.sound_channels,
         "classic": video.classic,
+        "sha256": video.fixity.sha256,
     }
+
+
+def path_records(video: Video, locations: list[Location]) -> list[dict[str, object]]:
+    """One for each of its paths. A copy names the first in `copy_of`."""
+    record, first = video_record(video), locations[0].path
+    return [
+        record
+        | {"path": str(path), "state": video.state_at(path)}
+        | {"copy_of": None if path == first else str(first)}
+        for path, _, _ in locations
+    ]
 
 
 def shot_records(

@@ -1,6 +1,8 @@
 """Lists the archive's videos."""
 
 import os
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -9,7 +11,9 @@ from typing import Any, Self
 
 from sqlalchemy import ColumnElement, Connection, Row, func, select, true
 
-from catalog.tables import videos
+from catalog.fixity import Content, still_holds
+from catalog.locations import Location, all_locations, listed_locations, row_at, video_row
+from catalog.tables import other_paths, videos
 from catalog.timecode import TapeTimecode
 
 FILTERS: dict[str, ColumnElement[bool]] = {
@@ -26,10 +30,12 @@ class Video:
     """What depends on an analysis is None, 0 or empty until there is one."""
 
     id: int
-    path: Path
+    locations: tuple[Location, ...]
+    """Where it may be played from. `all_locations` has the rest, if there are very many."""
     stored_state: str
-    size: int | None
-    mtime_ns: int | None
+    fixity: Content
+    content: str
+    """A name that changes with the file's bytes, but not with its place or its time."""
     error: str | None
     notes: list[str]
     shots: int
@@ -51,10 +57,10 @@ class Video:
         analysed = row.detectors is not None
         return cls(
             id=row.id,
-            path=Path(os.fsdecode(row.path)),
+            locations=tuple(listed_locations(row)),
             stored_state=row.state,
-            size=row.size,
-            mtime_ns=row.mtime_ns,
+            fixity=Content(row.sha256, row.sample),
+            content=row.content,
             error=row.error,
             notes=[*row.notes, *row.sidecar_notes],
             shots=row.shot_count,
@@ -72,9 +78,41 @@ class Video:
         )
 
     @cached_property
+    def _location(self) -> Location:
+        """The first that is online and unchanged; or else one that is online; or else the first."""
+        if len(self.locations) == 1:
+            return self.locations[0]
+        changed = []
+        for each in self.locations:
+            if same := still_holds(each.path, each.stamp, self.fixity.sample):
+                return each
+            if same is not None:
+                changed.append(each)
+        return (changed or self.locations)[0]
+
+    @property
+    def path(self) -> Path:
+        return self._location.path
+
+    @property
+    def size(self) -> int | None:
+        return self._location.stamp.size
+
+    @property
+    def mtime_ns(self) -> int | None:
+        return self._location.stamp.mtime_ns
+
+    def on_disk(self) -> bool | None:
+        """Whether `path` holds what was indexed, at this moment. None if it is offline."""
+        return still_holds(self.path, self._location.stamp, self.fixity.sample)
+
+    @cached_property
     def state(self) -> str:
         """Looks for the file, so a share that comes back needs no new index run."""
-        return self.stored_state if os.path.exists(self.path) else "offline"  # noqa: PTH110
+        return self.state_at(self.path)
+
+    def state_at(self, path: Path) -> str:
+        return self.stored_state if os.path.exists(path) else "offline"  # noqa: PTH110
 
     @cached_property
     def timecode(self) -> TapeTimecode:
@@ -97,7 +135,10 @@ def find_video(connection: Connection, video_id: int) -> Video | None:
 
 
 def video_at(connection: Connection, path: Path) -> Video:
-    return Video.of_row(connection.execute(select(videos).filter_by(path=os.fsencode(path))).one())
+    """By any of its paths. Raises LookupError."""
+    if (row := row_at(connection, path)) is None:
+        raise LookupError(f"{path} is not in the archive")
+    return Video.of_row(row)
 
 
 def list_videos(
@@ -105,6 +146,37 @@ def list_videos(
 ) -> list[Video]:
     listed = select(videos).where(FILTERS[only]).order_by(videos.c.path).offset(offset).limit(limit)
     return [Video.of_row(row) for row in connection.execute(listed)]
+
+
+def with_locations(connection: Connection) -> list[tuple[Video, list[Location]]]:
+    """Every video, with all its paths."""
+    others = defaultdict(list)
+    for row in connection.execute(select(other_paths).order_by(other_paths.c.path)):
+        others[row.video_id].append(Location.of_row(row))
+    return [(video, [video.locations[0], *others[video.id]]) for video in list_videos(connection)]
+
+
+def videos_under(
+    connection: Connection, paths: Sequence[Path]
+) -> list[tuple[Video, list[Location]]]:
+    """Each video that lies at or below one of these, with those of its paths that do."""
+    # A file may have become a link since it was indexed.
+    roots = {os.fsencode(f(path)) for path in paths for f in (os.path.realpath, os.path.abspath)}
+    folders = tuple(root.rstrip(b"/") + b"/" for root in roots)
+    listed = select(videos.c.id, videos.c.path).union_all(
+        select(other_paths.c.video_id, other_paths.c.path)
+    )
+    below = {
+        name: video_id
+        for video_id, name in connection.execute(listed).all()
+        if name in roots or name.startswith(folders)
+    }
+    found = []
+    for video_id in sorted(set(below.values())):
+        row = video_row(connection, video_id)
+        its = [each for each in all_locations(connection, row) if os.fsencode(each.path) in below]
+        found.append((Video.of_row(row), its))
+    return found
 
 
 def holdings(connection: Connection) -> Holdings:

@@ -7,6 +7,7 @@ import click
 
 COMMANDS = (
     *("index", "serve", "search", "status", "import", "export", "user"),
+    *("verify", "remove", "backup", "move-to-postgresql"),
     *("shots", "score", "train", "evaluate", "demo"),
 )
 
@@ -20,6 +21,7 @@ class LazyCommands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             return None
+        name = name.replace("-", "_")
         if keyword.iskeyword(name):
             name += "_"
         command: click.Command = getattr(importlib.import_module(f"commands.{name}"), name)

@@ -1,6 +1,8 @@
 """Progress bars and messages, on standard error."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from rich.console import Console
 from rich.progress import (
@@ -16,6 +18,37 @@ from catalog.names import as_text
 
 # File names are shown as they are: not as markup, and on one line.
 console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+class File(Protocol):
+    @property
+    def path(self) -> Path: ...
+    @property
+    def size(self) -> int: ...
+
+
+Job = TypeVar("Job", bound=File)
+Ending = TypeVar("Ending")
+
+
+def with_progress(
+    jobs: Sequence[Job], reports: Iterator[tuple[Job, float | Ending]], noun: str
+) -> Iterator[tuple[Job, Ending]]:
+    """Shows a bar, and passes on how each job ended."""
+    finished = 0
+    shares: dict[Path, float] = {}
+    with progress_bar() as bar:
+        task = bar.add_task(f"0 of {len(jobs)} {noun}", total=sum(job.size for job in jobs))
+        for job, report in reports:
+            before = shares.pop(job.path, 0)
+            if isinstance(report, float):
+                shares[job.path] = report
+                bar.advance(task, (report - before) * job.size)
+                continue
+            finished += 1
+            description = f"{finished} of {len(jobs)} {noun}"
+            bar.update(task, advance=(1 - before) * job.size, description=description)
+            yield job, report
 
 
 def progress_bar() -> Progress:

@@ -17,31 +17,35 @@ if TYPE_CHECKING:
 @format_option
 @archive_option
 def status(format_name: str, archive_folder: Path) -> None:
-    """List each video as indexed, failed, offline or pending."""
+    """List each file as indexed, failed, offline or pending."""
     from catalog.archive import Archive
     from catalog.text_table import text_table
-    from catalog.video_records import video_record
-    from catalog.videos import list_videos
+    from catalog.video_records import path_records
+    from catalog.videos import with_locations
 
     with Archive.open(archive_folder) as archive, archive.reading() as connection:
-        videos = list_videos(connection)
+        videos = with_locations(connection)
     if format_name == "json":
-        click.echo(json.dumps([video_record(video) for video in videos], indent=2))
+        records = [record for each in videos for record in path_records(*each)]
+        click.echo(json.dumps(sorted(records, key=lambda each: str(each["path"])), indent=2))
         return
-    click.echo(text_table(_row(video) for video in videos).encode(), nl=False)
-    states = Counter(video.state for video in videos)
+    rows = [_row(video, each.path) for video, locations in videos for each in locations]
+    click.echo(text_table(sorted(rows, key=lambda row: row["Path"])).encode(), nl=False)
+    states = Counter(row["State"] for row in rows)
     summary = ", ".join(f"{count:,} {state}" for state, count in states.most_common())
     click.echo(summary or "The archive is empty; run `floodreel index PATH...`.", err=True)
 
 
-def _row(video: "Video") -> dict[str, str]:
+def _row(video: "Video", path: Path) -> dict[str, str]:
+    first = video.locations[0].path
+    copy = None if path == first else f"a copy of {first}"
     return {
-        "State": video.state,
+        "State": video.state_at(path),
         "Shots": str(video.shots),
         "Seconds": "-" if video.duration is None else f"{video.duration:.1f}",
         "Scores": {None: "-", True: "classic", False: "full"}[video.classic],
         "Timecode": video.first_timecode or "-",
         "Reel": video.reel or "-",
-        "Path": str(video.path),
-        "Remarks": "; ".join(filter(None, [video.error, *video.notes])),
+        "Path": str(path),
+        "Remarks": "; ".join(filter(None, [copy, video.error, *video.notes])),
     }

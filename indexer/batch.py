@@ -1,114 +1,328 @@
-"""One run of `index`: what needs analysing, and the one writer that stores the results."""
+"""One round of `index`: claims each file, hands it to a worker, and stores what comes back."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+import os
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import ClassVar, Self
 
-from catalog.archive import Archive, StoredFile
+from sqlalchemy.exc import DataError, IntegrityError
+
+from catalog import identity
+from catalog.archive import Archive, ArchiveError
+from catalog.deleting import delete_cached
+from catalog.fixity import Content, sample_of
+from catalog.ingest import jobs as queue
+from catalog.ingest.runs import bury_dead_runs
+from catalog.locations import list_unknown, location_at, restamp, row_at
 from catalog.records import Analysis, Sidecars
 from catalog.timecode import TapeTimecode
-from catalog.videos import video_at
-from indexer.captions.finding import Sidecar, SidecarFinder, signature
+from indexer import settling
+from indexer.captions.finding import SidecarFinder, signature
 from indexer.captions.placing import Picture
 from indexer.captions.sidecars import read_sidecars
-from indexer.finding import find_videos
-from indexer.settings import Settings, pixels_part
-from indexer.workers import Failure, Report, analyse_in_workers
+from indexer.finding import is_deleted
+from indexer.heartbeat import Run
+from indexer.planning import Job, Need, Plan, Wanted
+from indexer.reading import (
+    Changed,
+    Read,
+    Reading,
+    Refused,
+    load_checksum,
+    read_error,
+    with_checksum,
+)
+from indexer.recaptioning import recaption
+from indexer.recognising import Missing, need_of, recognise
+from indexer.settings import Settings
+from indexer.workers import STALL_SECONDS, Failure, Report, analyse_in_workers, in_workers
 
-
-@dataclass(frozen=True)
-class Job:
-    path: Path
-    size: int
-    mtime_ns: int
-    sidecars: list[Sidecar]
+POLL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
 class Indexed:
+    video_id: int
     analysis: Analysis
     sidecars: Sidecars
 
 
-@dataclass
-class Plan:
-    jobs: list[Job] = field(default_factory=list)
-    current: list[Job] = field(default_factory=list)
-    """Videos whose analysis is stored already, cut-off ones too."""
-    recaptioned: list[Job] = field(default_factory=list)
-    """Those of them whose caption files have changed."""
-    unchanged: int = 0
-    problems: list[tuple[Path, str]] = field(default_factory=list)
-    """Inputs that are known to be bad without decoding them, each with its cause."""
+@dataclass(frozen=True)
+class Current:
+    """It needed no analysis from this run: it was known by its content, or another run did it."""
+
+    cut_off: str | None
 
 
-def plan_batch(paths: Iterable[Path], archive: Archive, settings: Settings) -> Plan:
-    plan, version, finder = Plan(), settings.version(), SidecarFinder()
+@dataclass(frozen=True)
+class Left:
+    """Not indexed, and no failure."""
 
-    def note(error: OSError) -> None:
-        plan.problems.append((Path(error.filename), (error.strerror or "").lower()))
+    reason: str
+    BEING_WRITTEN: ClassVar = "still being written, so it stays pending"
 
-    for path in find_videos(paths, archive.folder, note):
-        try:
-            status = path.stat()
-        except OSError as error:
-            note(error)
-            continue
-        job = Job(path, status.st_size, status.st_mtime_ns, finder.beside(path))
-        stored = archive.stored_file(path)
-        if stored is None or not _is_current(stored, job, settings, version):
-            plan.jobs.append(job)
-            continue
-        plan.current.append(job)
-        if stored.sidecars != signature(job.sidecars):
-            plan.recaptioned.append(job)
-        if stored.cut_off and stored.error:
-            plan.problems.append((path, stored.error))
+
+Outcome = Indexed | Current | Left | Failure
+
+
+@dataclass(frozen=True)
+class Means:
+    workers: int
+    scheduler: str | None = None
+    settle: float = settling.SETTLE_SECONDS
+    patience: float = 30.0
+    """How long to wait for files that are still being written, once all else is done."""
+    stall_seconds: float = STALL_SECONDS
+
+    @classmethod
+    def of(cls, workers: int, scheduler: str | None, settle: float | None, watch: bool) -> Self:
+        if settle is None:
+            settle = settling.WATCH_SETTLE_SECONDS if watch else settling.SETTLE_SECONDS
+        # A watch comes back to a file anyway.
+        return cls(workers, scheduler, settle, 0.0 if watch else cls.patience)
+
+
+class Batch:
+    def __init__(self, archive: Archive, run: Run, settings: Settings, means: Means) -> None:
+        self._archive, self._run, self._settings, self._means = archive, run, settings, means
+        self._wanted, self._finder = Wanted(settings), SidecarFinder()
+        self._open: dict[Path, Job] = {}
+        self._missing: Missing = {}
+        self._recaptioned: dict[int, Path] = {}
+        self._ended: deque[tuple[Job, Outcome]] = deque()
+        self._last_news = time.monotonic()
+
+    def carry_out(self, plan: Plan) -> Iterator[tuple[Job, Report[Outcome]]]:
+        """Yields each job's progress, and then its outcome once that is stored."""
+        self._enqueue(plan)
+        while self._open:
+            ready = self._settled()
+            for need in Need:
+                if due := [job for job in ready if job.need is need and job.path in self._open]:
+                    yield from self._in_workers(due, need)
+                while self._recaptioned:
+                    recaption(self._recaptioned.popitem()[1], self._archive, self._finder)
+            yield from self._outcomes()
+            if self._open:
+                # The rest is being written, is another run's, or waited for a copy of itself.
+                time.sleep(POLL_SECONDS)
+                with self._archive.writing() as connection:
+                    bury_dead_runs(connection)
+        if plan.jobs or plan.deleted:
+            self._tidy()
+
+    def _enqueue(self, plan: Plan) -> None:
+        self._open = {job.path: job for job in plan.jobs}
+        if plan.jobs or plan.restamped or plan.deleted:
+            with self._archive.writing() as connection:
+                bury_dead_runs(connection)
+                restamp(connection, plan.restamped)
+                for path in plan.deleted:
+                    identity.forget_unread(connection, path)
+                list_unknown(connection, self._open)
+                queue.enqueue(connection, {job.path: job.stamp for job in plan.jobs})
+                sampled = {job.path: {"sample": job.sample} for job in plan.jobs if job.sample}
+                queue.change_jobs(connection, sampled)
+
+    def _settled(self) -> list[Job]:
+        """Those that are complete. It waits a moment for files that have only just been written."""
+        being_written = settling.open_for_writing()
+
+        def wait_for(job: Job) -> float:
+            return settling.seconds_to_wait(job, self._means.settle, being_written)
+
+        waits = {job: wait for job in self._open.values() if (wait := wait_for(job)) > 0}
+        time.sleep(max((w for w in waits.values() if w <= settling.SETTLE_SECONDS), default=0))
+        for job in waits:
+            self._is_as_planned(job)
+        unsettled = {job for job in waits if wait_for(job) > 0}
+        if time.monotonic() - self._last_news > self._means.patience + self._means.settle:
+            for job in [job for job in self._open.values() if job in unsettled or job.changes > 1]:
+                del self._open[job.path]
+                self._ended.append((job, Left(Left.BEING_WRITTEN)))
+        return [job for job in self._open.values() if job not in unsettled]
+
+    def _in_workers(self, due: list[Job], need: Need) -> Iterator[tuple[Job, Report[Outcome]]]:
+        claimed = (job.path for job in due if self._claim(job, need))
+        if (first := next(claimed, None)) is None:
+            return
+        paths, means = chain([first], claimed), self._means
+        if need is Need.ANALYSIS:
+            reports = analyse_in_workers(
+                paths,
+                self._settings,
+                means.workers,
+                means.stall_seconds,
+                means.scheduler,
+                wrap=with_checksum,
+            )
         else:
-            plan.unchanged += 1
-    # Largest first, so that no worker is left alone with a long file at the end.
-    plan.jobs.sort(key=lambda job: -job.size)
-    return plan
+            reports = in_workers(paths, load_checksum, means.workers, means.stall_seconds)
+        for path, report in reports:
+            job = self._open[path]
+            if isinstance(report, float):
+                self._run.shares[path] = (report, job.size)
+                yield job, report
+            else:
+                self._take(job, report)
+                self._run.shares.pop(path, None)
+                self._run.count(size=job.size)
+            yield from self._outcomes()
 
+    def _claim(self, job: Job, need: Need) -> bool:
+        """Whether a worker is to have the file now. Ends the job if it needs none."""
+        if not (self._is_as_planned(job) and self._is_sampled(job)):
+            return False
+        with self._archive.writing() as connection:
+            queued = queue.find_job(connection, job.path)
+            job.redo &= queued is not None
+            actual = need_of(connection, job, self._wanted)
+            if queued and queued.state == "failed":
+                self._end(job, Failure(queued.error))
+                return False
+            if actual is None:
+                queue.finish(connection, job.path)
+            elif queued is None:
+                queue.enqueue(connection, {job.path: job.stamp})
+                return False
+            elif actual is not Need.RECOGNITION or not job.sha256:
+                job.need, run, alone = actual, self._run.id, actual is Need.ANALYSIS
+                return actual is need and queue.claim(connection, queued, job.sample, run, alone)
+        if actual:
+            recognise(self._archive, job, self._missing)
+        else:
+            self._end_as_current(job)
+        return False
 
-def _is_current(stored: StoredFile, job: Job, settings: Settings, version: str) -> bool:
-    same_file = (stored.size, stored.mtime_ns) == (job.size, job.mtime_ns)
-    same_detectors = pixels_part(stored.detectors or "") == pixels_part(version)
-    if settings.encoder is None:
-        # Even stale results from the encoder are worth more than fresh classic ones.
-        good_enough = same_detectors or stored.encoder is not None
-    else:
-        good_enough = same_detectors and stored.encoder == settings.encoder.identity
-    return stored.state == "indexed" and same_file and good_enough
+    def _is_as_planned(self, job: Job) -> bool:
+        """A file that has changed goes back into the queue, and one that is gone ends its job."""
+        try:
+            if not settling.has_changed(job):
+                return True
+            self._requeue(job)
+        except OSError as error:
+            self._pass_over(job, read_error(error))
+        return False
 
+    def _is_sampled(self, job: Job) -> bool:
+        try:
+            job.sample = job.sample or sample_of(job.path)
+        except OSError as error:
+            stored = self._archive.stored_file(job.path)
+            refused = isinstance(error, PermissionError) or not os.path.isfile(job.path)  # noqa: PTH113
+            if refused and os.path.exists(job.path) and not (stored and stored.detectors):  # noqa: PTH110
+                self._fail(job, (error.strerror or "").lower())
+            else:
+                self._pass_over(job, read_error(error))
+            return False
+        return True
 
-def run_batch(
-    jobs: list[Job], archive: Archive, settings: Settings, workers: int
-) -> Iterator[tuple[Job, Report[Indexed]]]:
-    """Yields each job's progress, and then its result once that is stored."""
-    by_path = {job.path: job for job in jobs}
-    archive.mark_pending(by_path)
-    for path, report in analyse_in_workers(list(by_path), settings, workers):
-        # The size and time are from before the analysis, so a file that grew is redone.
-        job = by_path[path]
-        if isinstance(report, Analysis):
-            source = report.source
-            timecode = TapeTimecode.of_source(source.rate, source.timecode, report.timecode_breaks)
-            picture = Picture(timecode, report.shots[-1].end)
-            sidecars = read_sidecars(path.parent, job.sidecars, picture)
-            archive.store(path, job.size, job.mtime_ns, report, sidecars)
-            yield job, Indexed(report, sidecars)
-            continue
-        if isinstance(report, Failure):
-            archive.store_failure(path, job.size, job.mtime_ns, report.cause)
-        yield job, report
+    def _take(self, job: Job, reading: Reading) -> None:
+        if isinstance(reading, Changed):
+            settling.start_afresh(job)
+            self._requeue(job)
+        # A file that was deleted while it was being read has been read to its end.
+        elif isinstance(reading, Read) and reading.analysis and not os.path.lexists(job.path):
+            self._store(job, reading.analysis, reading.content)
+        elif not self._is_as_planned(job):
+            return
+        elif isinstance(reading, Refused):
+            self._fail(job, reading.cause)
+        elif isinstance(reading, Failure):
+            if reading.passing or job.need is not Need.ANALYSIS:
+                self._pass_over(job, reading)
+            else:
+                self._fail(job, reading.cause, costly=True)
+        elif reading.analysis:
+            self._store(job, reading.analysis, reading.content)
+        else:
+            job.sha256, job.sample = reading.content
+            recognise(self._archive, job, self._missing)
+            self._move_on(job)
 
+    def _move_on(self, job: Job) -> None:
+        """After its checksum, a file is either done or due for analysis."""
+        with self._archive.writing() as connection:
+            queue.release(connection, self._run.id, job.path)
+            if need := need_of(connection, job, self._wanted):
+                job.need = need
+                return
+            queue.finish(connection, job.path)
+        self._end_as_current(job)
 
-def recaption(job: Job, archive: Archive) -> Sidecars:
-    """Reads an indexed video's caption files again, without opening the video."""
-    with archive.reading() as connection:
-        video = video_at(connection, job.path)
-    picture = Picture(video.timecode, video.duration or 0.0)
-    sidecars = read_sidecars(job.path.parent, job.sidecars, picture)
-    archive.store_sidecars(job.path, sidecars)
-    return sidecars
+    def _store(self, job: Job, analysis: Analysis, content: Content) -> None:
+        source, seconds = analysis.source, analysis.shots[-1].end
+        timecode = TapeTimecode.of_source(source.rate, source.timecode, analysis.timecode_breaks)
+        sidecars = read_sidecars(job.path.parent, job.sidecars, Picture(timecode, seconds))
+        _, mtime_ns, ctime_ns = job.stamp
+        try:
+            video_id = self._archive.store(
+                job.path, job.size, mtime_ns or 0, analysis, sidecars, content, ctime_ns
+            )
+        except ArchiveError as error:
+            # Only a refusal of these very rows is the file's fault. A full disk ends the run.
+            if not isinstance(error.__cause__, DataError | IntegrityError):
+                raise
+            self._fail(job, f"its results cannot be stored: {error.__cause__.orig}", costly=True)
+            return
+        with self._archive.reading() as connection:
+            video = row_at(connection, job.path)
+        if video and video.copies:
+            sidecars = recaption(job.path, self._archive, self._finder)
+        self._run.count(footage_seconds=seconds)
+        self._end(job, Indexed(video_id, analysis, sidecars))
+
+    def _end_as_current(self, job: Job) -> None:
+        with self._archive.reading() as connection:
+            if (video := row_at(connection, job.path)) is None:
+                self._end(job, Left("removed from the archive meanwhile"))
+                return
+            if location_at(connection, video, job.path).sidecars != signature(job.sidecars):
+                self._recaptioned[video.id] = job.path
+        self._end(job, Current(video.error if video.cut_off else None))
+
+    def _fail(self, job: Job, cause: str, costly: bool = False) -> None:
+        stamp = (job.size, job.stamp.mtime_ns or 0)
+        self._archive.store_failure(job.path, *stamp, cause, job.sample, costly)
+        with self._archive.writing() as connection:
+            queue.release(connection, self._run.id, job.path)
+        self._end(job, Failure(cause))
+
+    def _pass_over(self, job: Job, failure: Failure) -> None:
+        """For a fault that is not the file's: its video stays as it is."""
+        deleted = is_deleted(job.path)
+        with self._archive.writing() as connection:
+            if deleted:
+                identity.forget_unread(connection, job.path)
+            else:
+                queue.fail(connection, job.path, job.stamp, failure.cause, costly=False)
+        self._end(job, Left("gone before it was indexed") if deleted else failure)
+
+    def _requeue(self, job: Job) -> None:
+        if job.changes == 1:
+            self._last_news = time.monotonic()
+        with self._archive.writing() as connection:
+            queue.release(connection, self._run.id, job.path)
+            queue.enqueue(connection, {job.path: job.stamp})
+
+    def _end(self, job: Job, outcome: Outcome) -> None:
+        del self._open[job.path]
+        self._ended.append((job, outcome))
+        self._last_news = time.monotonic()
+        self._run.count(files=1)
+
+    def _outcomes(self) -> Iterator[tuple[Job, Outcome]]:
+        while self._ended:
+            yield self._ended.popleft()
+
+    def _tidy(self) -> None:
+        with self._archive.writing() as connection:
+            deleted = identity.delete_replaced(connection)
+            stale = identity.with_stale_captions(connection)
+        delete_cached(self._archive.folder, deleted)
+        for path in stale:
+            recaption(path, self._archive, self._finder)

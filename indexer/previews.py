@@ -1,8 +1,6 @@
 """Turns any video, or part of it, into an MP4 that every browser plays, frame for frame."""
 
-import hashlib
 import math
-import os
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +9,7 @@ from pathlib import Path
 
 import av
 
+from catalog.fixity import digest
 from indexer import probing
 from indexer.decoding import VideoFile
 from indexer.seeking import frames_between
@@ -37,15 +36,13 @@ def write_proxy(path: Path, target: Path, on_progress: Progress = lambda share: 
         _encode(path, 0, math.inf, unfinished, False, PROXY, 1, on_progress)
 
 
-def proxy_path(archive_folder: Path, path: Path, size: int | None, mtime_ns: int | None) -> Path:
-    """Named after the file as it was, so that a changed file never shows old pictures."""
-    return archive_folder / "proxies" / file_name(path, size, mtime_ns)
+def proxy_path(archive_folder: Path, content: str) -> Path:
+    """Named after the video's content, so that a changed file never shows old pictures."""
+    return archive_folder / "proxies" / f"{content}.mp4"
 
 
-def file_name(path: Path, *state: object) -> str:
-    """All that was made from one path shares the part before the hyphen."""
-    parts = (os.fsencode(path), repr(state).encode())
-    return "-".join(hashlib.sha256(part).hexdigest()[:20] for part in parts) + ".mp4"
+def preview_name(content: str, start: float, end: float) -> str:
+    return f"{content}-{digest(repr((start, end)).encode())}.mp4"
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from sqlalchemy import select
 from catalog.archive import Archive
 from catalog.records import Evidence
 from catalog.tables import videos
-from detectors.fitted import locate
+from detectors.fitted import read_fitted
 from detectors.flood import FILE_NAME, FloodModel
 from detectors.frames import Scores
 from indexer.settings import Settings, pixels_part
@@ -30,5 +30,5 @@ def rescore(archive: Archive, settings: Settings) -> int:
         versions = connection.scalars(stale).all()
     if not versions:
         return 0
-    model = FloodModel.load(locate(FILE_NAME, settings.parameters))
+    model = read_fitted(FloodModel.load, FILE_NAME, settings.parameters)
     return sum(archive.rescore(old, pixels_part(old) + fusion, encoder, score) for old in versions)

@@ -1,15 +1,16 @@
 """Catalogue data from a file's container tags and its name."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from catalog.description.dates import AmbiguousDateError, DateError, Period, read_date
 from catalog.description.statements import DATE_FIELDS, FIELDS, state
+from catalog.description.tables import statements
 from catalog.names import as_text
 
 # As FFmpeg names them, the most trusted first. `creation_time` and `modification_date` are left
@@ -47,10 +48,29 @@ SERIAL = re.compile(
 
 
 def describe_from_file(
-    connection: Connection, video_id: int, path: Path, tags: Mapping[str, str]
+    connection: Connection,
+    video_id: int,
+    path: Path,
+    tags: Mapping[str, str],
+    copies: Iterable[Path] = (),
 ) -> None:
     """Replaces what the file said before. Imported data stays, and outranks it."""
     state(connection, "file", {video_id: dict.fromkeys(FIELDS, "") | file_texts(path, tags)})
+    for copy in copies:
+        describe_from_name(connection, video_id, copy, replace=False)
+
+
+def describe_from_name(connection: Connection, video_id: int, path: Path, replace: bool) -> None:
+    """Takes the date in a video's new name. Without `replace`, only if the file gave none."""
+    if named := date_in_name(as_text(path.stem)):
+        said = select(statements.c.value).filter_by(origin="file", field="broadcast")
+        known = read_date(connection.scalar(said.filter_by(video_id=video_id)) or "")
+        if not known or (replace and not _within(known, named)):
+            state(connection, "file", {video_id: {"broadcast": str(named)}})
+
+
+def _within(inner: Period, outer: Period) -> bool:
+    return outer.first <= inner.first <= inner.last <= outer.last
 
 
 def file_texts(path: Path, tags: Mapping[str, str]) -> dict[str, str]:
@@ -66,7 +86,7 @@ def file_texts(path: Path, tags: Mapping[str, str]) -> dict[str, str]:
                 texts[field] = text
     named, tagged = date_in_name(as_text(path.stem)), read_date(texts.get("broadcast", ""))
     # A person chose the name, so a tag may only make its date more precise.
-    if named and not (tagged and named.first <= tagged.first <= tagged.last <= named.last):
+    if named and not (tagged and _within(tagged, named)):
         texts["broadcast"] = str(named)
     return texts
 

@@ -44,8 +44,7 @@ def checked_range(video: Video, start: float, end: float) -> dict[str, Any]:
         raise ReviewError(
             f"start and end must be in order, within the video's {video.duration:.3f} seconds"
         )
-    file = {"size": video.size, "mtime_ns": video.mtime_ns}
-    return {"video_id": video.id, "start": start, "end": kept_end, **file}
+    return {"video_id": video.id, "start": start, "end": kept_end, "content": video.content}
 
 
 def insert(connection: Connection, table: Table, author: str | None, **values: Any) -> Row[Any]:

@@ -36,7 +36,7 @@ def flood_examples(connection: Connection, encoder: str) -> Examples:
         .join(standing_verdicts, under & (moment < standing.end))
         .join(verdicts, verdicts.c.id == standing.verdict_id)
         .where(standing.topic == FLOOD_TOPIC, videos.c.encoder == encoder)
-        .where(verdicts.c.size == videos.c.size, verdicts.c.mtime_ns == videos.c.mtime_ns)
+        .where(verdicts.c.content == videos.c.content)
         .order_by(spans.c.video_id, spans.c.span)
     ).all()
     packed = [row.vector for row in rows]

@@ -58,13 +58,9 @@ def rows_by_video(
 
 def changed_on_disk(video: Video) -> bool:
     """Whether the file is no longer the one that was indexed. An offline file has not changed."""
-    try:
-        status = video.path.stat()
-    except OSError:
-        return False
-    return (status.st_size, status.st_mtime_ns) != (video.size, video.mtime_ns)
+    return video.on_disk() is False
 
 
 def indexed_anew(row: Row[Any], video: Video) -> bool:
     """Whether the archive now holds another file than the one that a row was marked on."""
-    return (row.size, row.mtime_ns) != (video.size, video.mtime_ns)
+    return bool(row.content != video.content)

@@ -1,6 +1,6 @@
 """Rights on time ranges, and the strictest of them over any range."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal, Self
@@ -141,10 +141,17 @@ def rights_over(
     return rights_of(connection, [Excerpt(video, start, end)], today)[0]
 
 
-def changed_videos(connection: Connection) -> set[int]:
-    """Those with rights whose file has changed on disk since it was indexed. A stat for each."""
-    rows = connection.execute(select(videos).where(videos.c.id.in_(select(rights.c.video_id))))
-    return {row.id for row in rows if changed_on_disk(Video.of_row(row))}
+def changed_videos(connection: Connection, among: Iterable[int] | None = None) -> set[int]:
+    """Those with rights whose file has changed on disk since it was indexed.
+
+    It takes a stat for each, so a search asks only `among` the videos that it is about to show.
+    """
+    if among is None:
+        among = connection.scalars(select(rights.c.video_id).distinct())
+    has_rights = select(rights.c.id).where(rights.c.video_id == videos.c.id).exists()
+    listed = select(videos, videos.c.id.label("video_id")).where(has_rights)
+    found = rows_by_video(connection, listed, among)
+    return {video_id for video_id, (row,) in found.items() if changed_on_disk(Video.of_row(row))}
 
 
 def rights_are(
@@ -173,7 +180,7 @@ def rights_are(
             .where(right.video_id == video_id, overlapping(right, start, end))
             .correlate_except(table, file)
         )
-        same_file = (right.size == file.c.size) & (right.mtime_ns == file.c.mtime_ns)
+        same_file = right.content == file.c.content
         current = right.expires.is_(None) | (right.expires >= today)
         return right, found, (right.status == status) & same_file & current
 
@@ -222,7 +229,7 @@ def change_right(connection: Connection, right_id: int, changes: Fields, was: Fi
     row = locked_row(connection, rights, right_id, was)
     if "status" in changes:
         video = _unchanged_video(connection, row.video_id)
-        changes = {**changes, "size": video.size, "mtime_ns": video.mtime_ns}
+        changes = {**changes, "content": video.content}
     update(connection, rights, row, changes)
     return find_right(connection, right_id)
 

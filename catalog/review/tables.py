@@ -3,7 +3,6 @@
 from typing import Any
 
 from sqlalchemy import (
-    BigInteger,
     Boolean,
     Column,
     Date,
@@ -38,11 +37,10 @@ def _on_a_range(name: str, *columns: Column[Any]) -> Table:
         Column("video_id", Integer, ForeignKey("videos.id"), nullable=False),
         Column("start", Double, nullable=False),
         Column("end", Double, nullable=False),
-        # The file that the author was looking at.
-        Column("size", BigInteger, nullable=False),
-        Column("mtime_ns", BigInteger, nullable=False),
         *columns,
     )
+    # What the author was looking at: the video's `content` at the time.
+    table.append_column(Column("content", Text, nullable=False, server_default=""))
     Index(f"ix_{name}_time", table.c.video_id, table.c.start)
     return table
 

@@ -21,6 +21,7 @@ PAGES = {
     "/videos": [],
     "/videos/1?start=2&end=4&list=1&item=1": ["#new-right"],
     "/videos/4": ["#new-note"],
+    "/ingest": [],
     "/lists": [],
     "/lists/1": ["[data-action=share]"],
     "/lists/2": ["[data-dialog=deleting]"],
@@ -102,6 +103,6 @@ def test_an_empty_archive_has_no_serious_fault(browser, tmp_path):
     with Archive.open(tmp_path / "archive", create=True) as archive:
         folder = archive.folder
     with serving(folder) as url, visiting(browser, url) as page:
-        for address in ("/", "/?q=flood", "/videos", "/lists"):
+        for address in ("/", "/?q=flood", "/videos", "/ingest", "/lists"):
             page.goto(address)
             check(page)

@@ -95,7 +95,7 @@ def test_a_failed_cut_is_explained_and_leaves_nothing(video, tmp_path):
 
 
 def test_a_proxy_plays_offline_but_not_for_a_changed_file(client, archive, source, video):
-    write_proxy(source, proxy_path(archive.folder, source, video.size, video.mtime_ns))
+    write_proxy(source, proxy_path(archive.folder, video.content))
     url = client.get("/api/videos/1/frames").json["preview"]
     source.unlink()
     assert client.get(url, headers={"Range": "bytes=0-9"}).status_code == 206

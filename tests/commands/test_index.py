@@ -28,8 +28,8 @@ def test_the_bulletins_flood_comes_first_with_its_timecodes(floodreel, bulletin)
 def test_a_second_run_redoes_only_what_changed(floodreel, tmp_path):
     videos = tmp_path / "videos"
     videos.mkdir()
-    for name in ("a.MP4", "[red]b.mp4"):
-        write_video(videos / name, scenes.street(10))
+    for frames, name in enumerate(("a.MP4", "[red]b.mp4"), 10):
+        write_video(videos / name, scenes.street(frames))
     (videos / "a.srt").write_text("1\n")
     (videos / "._a.mp4").write_text("a resource fork")
     first = floodreel("index", "--classic", videos, videos / "a.MP4")

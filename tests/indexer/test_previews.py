@@ -74,13 +74,13 @@ def sound_of(path):
 @pytest.mark.parametrize("name", ["h264.ts", "ffv1.mkv"])
 def test_a_proxy_holds_every_frame_at_its_time_with_sound(tmp_path, name):
     source = write_video(tmp_path / name, numbered(200), **SOURCES[name])
-    write_proxy(source, target := proxy_path(tmp_path, source, 1, 2))
+    write_proxy(source, target := proxy_path(tmp_path, "a-b"))
     numbers, times = numbers_in(target)
     assert numbers == list(range(200))
     assert times == pytest.approx(np.arange(200) / 25)
     assert len(sound_of(target)) / 48000 == pytest.approx(8, abs=0.08)
     assert sound_of(target)[-48000:].std() == pytest.approx(0.14, abs=0.03)
-    assert list(target.parent.iterdir()) == [target] != [proxy_path(tmp_path, source, 1, 3)]
+    assert list(target.parent.iterdir()) == [target]
 
 
 def test_a_proxy_that_fails_leaves_nothing(tmp_path):

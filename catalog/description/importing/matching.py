@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -10,7 +11,7 @@ from sqlalchemy import Connection, select
 
 from catalog.description.importing.entries import Entry
 from catalog.description.words import tidy
-from catalog.tables import videos
+from catalog.tables import other_paths, videos
 
 NAMED_IN_A_MESSAGE = 3
 
@@ -36,8 +37,12 @@ class VideoFinder:
         """Relative paths start at `folder`."""
         self._folder = folder
         self._by: dict[tuple[str, str], list[Held]] = defaultdict(list)
-        for row in connection.execute(select(videos.c.id, videos.c.path, videos.c.reel)):
+        self._first: dict[int, Held] = {}
+        first_paths = select(videos.c.id, videos.c.path, videos.c.reel)
+        others = select(videos.c.id, other_paths.c.path, videos.c.reel).join(other_paths)
+        for row in chain(connection.execute(first_paths).all(), connection.execute(others)):
             held = Held(row.id, tidy(os.fsdecode(row.path)), tidy(row.reel or "").casefold())
+            self._first.setdefault(held.id, held)
             path = PurePosixPath(held.path.casefold())
             for key in (("name", path.name), ("stem", path.stem), ("reel", held.reel)):
                 self._by[key].append(held)
@@ -55,7 +60,7 @@ class VideoFinder:
                 if (candidates := next(filter(None, (find(text) for find in finders)), None))
             ]
             if found:
-                return list(dict.fromkeys(found))
+                return list(dict.fromkeys(self._first[held.id] for held in found))
         tried = [f'"{text}"' for text in [*entry.files, *reels, *entry.identifiers]]
         if not tried:
             raise UnmatchedError("names no file or reel")
@@ -94,7 +99,7 @@ def _likeness(given: PurePosixPath, held: Held) -> tuple[int, bool]:
 
 def _only(text: str, candidates: list[Held], reels: list[str]) -> Held:
     on_reel = [held for held in candidates if held.reel in map(str.casefold, reels)]
-    first, *others = on_reel or candidates
+    first, *others = {held.id: held for held in on_reel or candidates}.values()
     if others:
         paths = ", ".join(held.path for held in [first, *others][:NAMED_IN_A_MESSAGE])
         raise DoublyMatchedError(

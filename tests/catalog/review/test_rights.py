@@ -67,7 +67,9 @@ def test_rights_equal_a_frame_by_frame_oracle(archive):
                 times = round(float(since / RATE), 6), float(until / RATE)
                 added = rights.add_right(connection, 1, *times, status, expires=expires)
                 if other_file:
-                    connection.execute(tables.rights.update().filter_by(id=added.id), {"size": 7})
+                    connection.execute(
+                        tables.rights.update().filter_by(id=added.id), {"content": "7"}
+                    )
             start, end = float(asked[0] / RATE), round(float(asked[1] / RATE), 6)
             expected = oracle(entered, *asked)
             found = rights.rights_over(connection, find_video(connection, 1), start, end, TODAY)

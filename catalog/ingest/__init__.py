@@ -1,0 +1,1 @@
+"""What index runs have yet to do, who is doing it, and how fast."""

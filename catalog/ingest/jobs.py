@@ -1,0 +1,118 @@
+"""The queue of files. Each function works in its caller's transaction."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, select
+
+from catalog.fixity import Stamp
+from catalog.ingest.tables import NOW, jobs
+from catalog.names import as_text
+from catalog.tables import videos
+
+HOUR, DAY = 3600, 86400
+WAITS = (60, HOUR, DAY, 7 * DAY, 28 * DAY)
+"""Seconds from the first, second... failure until the next try. A costly one skips the first."""
+
+FEW = 1000
+AFRESH = {"state": "waiting", "attempts": 0, "retry_at": None, "resting": False}
+WAITING = jobs.c.state == "waiting"
+_NAMED = jobs.update().where(jobs.c.path == bindparam("name"))
+
+
+def find_job(connection: Connection, path: Path) -> Row[Any] | None:
+    return connection.execute(select(jobs).filter_by(path=os.fsencode(path))).first()
+
+
+def all_jobs(connection: Connection) -> dict[bytes, Row[Any]]:
+    """Each with `due`, which says that its wait after a failure is over."""
+    due = jobs.c.retry_at.is_(None) | (jobs.c.retry_at <= NOW)
+    return {row.path: row for row in connection.execute(select(jobs, due.label("due")))}
+
+
+def enqueue(connection: Connection, files: Mapping[Path, Stamp]) -> None:
+    """A file that has changed starts afresh. Claims stay as they are."""
+    listed = select(jobs)
+    if len(files) <= FEW:
+        listed = listed.where(jobs.c.path.in_([os.fsencode(path) for path in files]))
+    known = {row.path: row for row in connection.execute(listed)}
+    new, changed, failed = [], [], []
+    for path, stamp in files.items():
+        name, values = os.fsencode(path), {"size": stamp.size, "mtime_ns": stamp.mtime_ns}
+        if (job := known.get(name)) is None:
+            new.append({"path": name, **values})
+        elif not stamp.matches(Stamp(job.size, job.mtime_ns)):
+            changed.append({"name": name, "sample": None, "error": None, **AFRESH, **values})
+        elif job.state == "failed":
+            failed.append({"name": name, "state": "waiting"})
+    for statement, rows in ((jobs.insert(), new), (_NAMED, changed), (_NAMED, failed)):
+        if rows:
+            connection.execute(statement, rows)
+
+
+def change_jobs(connection: Connection, changes: Mapping[Path, Mapping[str, object]]) -> None:
+    if changes:
+        rows = [{"name": os.fsencode(path), **values} for path, values in changes.items()]
+        connection.execute(_NAMED, rows)
+
+
+def claim(
+    connection: Connection, job: Row[Any], sample: str | None, run: int, alone: bool = True
+) -> bool:
+    """Not while it is being worked on. If `alone`, nor while a file with its sample is."""
+    alike = select(jobs.c.path).where(jobs.c.sample == sample, jobs.c.run.is_not(None))
+    if job.run is not None or (alone and sample and connection.scalar(alike.limit(1))):
+        return False
+    connection.execute(_NAMED, {"name": job.path, "run": run, "sample": sample, "progress": 0})
+    return True
+
+
+def release(connection: Connection, run: int, path: Path | None = None) -> None:
+    """Gives up a run's claim on one file, or on all."""
+    claimed = jobs.update().filter_by(run=run).values(run=None, progress=0)
+    connection.execute(claimed.filter_by(path=os.fsencode(path)) if path else claimed)
+
+
+def release_all_but(connection: Connection, runs: list[int]) -> None:
+    orphans = jobs.update().where(jobs.c.run.is_not(None), jobs.c.run.not_in(runs))
+    connection.execute(orphans.values(run=None, progress=0))
+
+
+def finish(connection: Connection, path: Path) -> None:
+    connection.execute(jobs.delete().filter_by(path=os.fsencode(path)))
+
+
+def fail(connection: Connection, path: Path, stamp: Stamp, cause: str, costly: bool) -> None:
+    """A `costly` failure is a crash or a hang. The second in a row puts the file to rest."""
+    job = find_job(connection, path)
+    attempts = 1 + (job.attempts if job else 0)
+    finish(connection, path)
+    connection.execute(
+        jobs.insert().values(
+            path=os.fsencode(path),
+            size=stamp.size,
+            mtime_ns=stamp.mtime_ns,
+            state="failed",
+            error=as_text(cause),
+            attempts=attempts,
+            retry_at=NOW + WAITS[min(attempts - 1 + costly, len(WAITS) - 1)],
+            resting=costly and attempts > 1,
+        )
+    )
+
+
+def retry(connection: Connection, names: Iterable[bytes] | None = None) -> int:
+    """Has the next run try these failed files, or all of them. Returns how many."""
+    failed = jobs.update().filter_by(state="failed").values(AFRESH)
+    if names is not None:
+        failed = failed.where(jobs.c.path.in_(list(names)))
+    return connection.execute(failed).rowcount
+
+
+def troubled_paths(connection: Connection) -> list[Path]:
+    """Of the files that have failed, and of the videos that are damaged or cut off."""
+    failed = select(jobs.c.path).where(jobs.c.error.is_not(None))
+    damaged = select(videos.c.path).where(videos.c.error.is_not(None))
+    return sorted(Path(os.fsdecode(name)) for name in connection.scalars(failed.union(damaged)))

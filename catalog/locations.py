@@ -1,0 +1,144 @@
+"""The paths at which a video lies: the first in `videos`, the others in `other_paths`."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from sqlalchemy import Connection, Row, Select, bindparam, select
+
+from catalog import rows
+from catalog.fixity import Stamp
+from catalog.tables import other_paths, videos
+
+LISTED_COPIES = 16
+"""How many of its other paths a video's own row repeats. A test card may lie in thousands."""
+
+
+class Location(NamedTuple):
+    path: Path
+    stamp: Stamp
+    sidecars: str | None = None
+    """A signature of the caption files beside it when they were last read."""
+
+    @classmethod
+    def of_row(cls, row: Row[Any]) -> Self:
+        stamp = Stamp(row.size, row.mtime_ns, row.ctime_ns)
+        return cls(Path(os.fsdecode(row.path)), stamp, row.sidecars)
+
+    def values(self) -> rows.Values:
+        return {"path": os.fsencode(self.path), "sidecars": self.sidecars, **self.stamp._asdict()}
+
+
+def listed_locations(video: Row[Any]) -> list[Location]:
+    """Those that the row itself holds, to play the video from."""
+    copies = ((os.fsdecode(bytes.fromhex(name)), stamp) for name, stamp in video.copies)
+    return [Location.of_row(video), *(Location(Path(at), Stamp(*stamp)) for at, stamp in copies)]
+
+
+def all_locations(connection: Connection, video: Row[Any]) -> list[Location]:
+    others = connection.execute(_others(video.id)) if video.copies else ()
+    return [Location.of_row(row) for row in (video, *others)]
+
+
+def location_at(connection: Connection, video: Row[Any], path: Path) -> Location:
+    """`path` is one of the video's."""
+    if (name := os.fsencode(path)) == video.path:
+        return Location.of_row(video)
+    return Location.of_row(connection.execute(select(other_paths).filter_by(path=name)).one())
+
+
+def video_row(connection: Connection, video_id: int) -> Row[Any]:
+    return connection.execute(select(videos).filter_by(id=video_id)).one()
+
+
+def row_at(connection: Connection, path: Path) -> Row[Any] | None:
+    """Of the video that lies at this path."""
+    name = os.fsencode(path)
+    if row := connection.execute(select(videos).filter_by(path=name)).first():
+        return row
+    return connection.execute(
+        select(videos).join(other_paths).where(other_paths.c.path == name)
+    ).first()
+
+
+def add_location(connection: Connection, video: Row[Any], location: Location) -> None:
+    if video.replaced:
+        change_location(connection, video, Location.of_row(video).path, location)
+    else:
+        connection.execute(other_paths.insert().values(video_id=video.id, **location.values()))
+        _list_copies(connection, video.id)
+
+
+def change_location(connection: Connection, video: Row[Any], path: Path, new: Location) -> None:
+    if (name := os.fsencode(path)) == video.path:
+        this_video = videos.update().filter_by(id=video.id)
+        connection.execute(this_video.values(replaced=False, **new.values()))
+    else:
+        connection.execute(other_paths.update().filter_by(path=name).values(new.values()))
+        _list_copies(connection, video.id)
+
+
+def drop_location(connection: Connection, video_id: int, path: Path) -> None:
+    """Without its last, the video is left under a name that no file has, and so is offline."""
+    video, name = video_row(connection, video_id), os.fsencode(path)
+    if name == video.path:
+        heir = connection.execute(_others(video_id).limit(1)).first()
+        nowhere = {"path": name + f" (replaced, video {video_id})".encode(), "replaced": True}
+        values = Location.of_row(heir).values() if heir else nowhere
+        connection.execute(videos.update().filter_by(id=video_id).values(values))
+        name = heir.path if heir else name
+    connection.execute(other_paths.delete().filter_by(path=name, video_id=video_id))
+    _list_copies(connection, video_id)
+
+
+def sign_locations(
+    connection: Connection, video_id: int, signatures: Mapping[Path, str | None]
+) -> None:
+    """Notes which caption files were read beside each path. At the others, none were."""
+    read = [{"name": os.fsencode(at), "sidecars": each} for at, each in signatures.items() if each]
+    for table, owner in ((videos, videos.c.id), (other_paths, other_paths.c.video_id)):
+        its_paths = table.update().where(owner == video_id)
+        connection.execute(its_paths.values(sidecars=None))
+        if read:
+            connection.execute(its_paths.where(table.c.path == bindparam("name")), read)
+
+
+def _others(video_id: int) -> Select[Any]:
+    return select(other_paths).filter_by(video_id=video_id).order_by(other_paths.c.path)
+
+
+def _list_copies(connection: Connection, video_id: int) -> None:
+    first = connection.execute(_others(video_id).limit(LISTED_COPIES))
+    listed = [[row.path.hex(), Location.of_row(row).stamp] for row in first]
+    connection.execute(videos.update().filter_by(id=video_id).values(copies=listed))
+
+
+def restamp(connection: Connection, stamps: Mapping[Path, tuple[Stamp, Stamp]]) -> None:
+    """Replaces the first stamp of each path by the second, unless another run was quicker."""
+    changes = [
+        {"name": os.fsencode(path), "old": old.ctime_ns, **new._asdict()}
+        for path, (old, new) in stamps.items()
+    ]
+    if not changes:
+        return
+    for table in (videos, other_paths):
+        same = (table.c.path == bindparam("name")) & (table.c.ctime_ns == bindparam("old"))
+        connection.execute(table.update().where(same), changes)
+    names = {row["name"] for row in changes}
+    copied = connection.execute(select(other_paths.c.video_id, other_paths.c.path)).all()
+    for video_id in {row.video_id for row in copied if row.path in names}:
+        _list_copies(connection, video_id)
+
+
+def add_pending(connection: Connection, paths: Iterable[Path]) -> None:
+    """Lists these files as videos that wait to be indexed. None may be known already."""
+    pending = {"state": "pending", "revision": 0, **rows.NO_ANALYSIS}
+    if added := [{"path": os.fsencode(path), **pending} for path in paths]:
+        connection.execute(videos.insert(), added)
+
+
+def list_unknown(connection: Connection, paths: Iterable[Path]) -> None:
+    """Adds those that the archive does not know as pending."""
+    known = set(connection.scalars(select(videos.c.path).union_all(select(other_paths.c.path))))
+    add_pending(connection, (p for p in dict.fromkeys(paths) if os.fsencode(p) not in known))
