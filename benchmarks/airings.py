@@ -12,8 +12,8 @@ import click
 from sqlalchemy import select
 
 from benchmarks.measuring import FLOODREEL
-from benchmarks.real_shots import Half
 from benchmarks.reairing import AIRINGS, assemble
+from benchmarks.real_shots import Half
 from catalog.airings.tables import airings
 from catalog.archive import Archive
 from catalog.videos import list_videos
@@ -43,7 +43,7 @@ def main(data: Path, half: Half, seeds: list[int], keep: Path | None) -> None:
             subprocess.run(index, check=True, capture_output=True)
             counts += count_pairs(truth, _stretches(archive, truth))
     print(
-        "| Footage | Pairs of copies | Found | Look-alike pairs | Wrongly joined | Precision | Recall |"
+        "| Footage | True pairs | Found | Look-alike pairs | Wrongly joined | Precision | Recall |"
     )
     print("|---|---|---|---|---|---|---|")
     for kind in (*AIRINGS, "all"):

@@ -65,7 +65,8 @@ def main(sizes: list[int]) -> None:
     costs: deque[float] = deque(maxlen=MEASURED)
     found: deque[list[bool]] = deque(maxlen=MEASURED)
     print(
-        "| Shots | Airings of the titles | Processor ms a bulletin | Repeats found | Presenter repeats found | MB an hour |"
+        "| Shots | Airings of the titles | Processor ms a bulletin "
+        "| Repeats found | Presenter repeats found | MB an hour |"
     )
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch, Archive.open(Path(scratch), True, "") as archive:

@@ -68,8 +68,8 @@ class _Matching:
         for one, others in proposed.items():
             fresh = [other for other in others if (one, other) not in self._compared]
             if fresh:
-                clues = Clues.of(self._packed[one])
-                self._compared |= {(one, n): overlap(clues, Clues.of(stored[n])) for n in fresh}
+                clues = Clues(self._packed[one])
+                self._compared |= {(one, n): overlap(clues, Clues(stored[n])) for n in fresh}
             found += [Copy(one, n, *same) for n in others if (same := self._compared[one, n])]
         return found
 

@@ -33,6 +33,7 @@ class Channel:
         levels = 255 * self.gain * np.linspace(0, 1, 256) ** self.gamma + self.lift
         table = levels.clip(0, 255).astype(np.uint8)
         colour = tuple(random.integers(0, 200, 3).tolist())
+        top, logo = random.uniform(0.66, 0.76), random.uniform(0.09, 0.16)
         tick, begun = 0, 0
         for shot in shots:
             # A banner stays throughout, comes and goes within the shot, or is absent.
@@ -40,9 +41,9 @@ class Channel:
             headline = NEWS[random.integers(40) :][:28]
             while (at := int(tick * SOURCE_RATE / self.rate) - begun) < len(shot):
                 frame = self._shaped(np.asarray(cv2.LUT(shot[at], table), np.uint8))
-                _label(frame, "TV", (0.05 + self.seed % 2 * 0.8, 0.05, 0.1, 0.11), colour)
+                _label(frame, "TV", (0.05 + self.seed % 2 * (0.9 - logo), 0.05, logo, logo), colour)
                 if since <= at / len(shot) < until:
-                    _label(frame, headline, (0.06, 0.73, 0.74, 0.13), colour)
+                    _label(frame, headline, (0.06, top, 0.74, 0.86 - top), colour)
                 if self.ticker:
                     _label(frame, NEWS, (0, 0.89, 1, 0.09), (20, 20, 60), float(tick / self.rate))
                 yield frame

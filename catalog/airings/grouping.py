@@ -6,12 +6,15 @@ two footages merge only while such a stretch remains. The most alike pairs go fi
 result independent of the order in which they were found.
 """
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 SHORTEST_COMMON = 0.8
 """Seconds."""
+PAIRS_TO_MERGE = 3
+"""Or as many as the smaller footage has airings, so that one false pair does not unite two."""
 
 
 class Copy(NamedTuple):
@@ -44,7 +47,7 @@ class Footage:
     end: float
 
 
-def group(shots: Mapping[int, Shot], copies: Iterable[Copy]) -> list[Footage]:
+def group(shots: Mapping[int, Shot], copies: Sequence[Copy]) -> list[Footage]:
     """Those with several airings. `copies` has each pair from both sides."""
 
     def likeness(copy: Copy) -> tuple[float, Shot, Shot]:
@@ -53,11 +56,17 @@ def group(shots: Mapping[int, Shot], copies: Iterable[Copy]) -> list[Footage]:
         return -round((copy.end - copy.start) / longer, 6), one, other
 
     footages = {n: Footage({n: 0.0}, shot.start, shot.end) for n, shot in shots.items()}
+    paired = defaultdict(list)
+    for copy in copies:
+        paired[copy.one].append(copy.other)
     for copy in sorted((c for c in copies if shots[c.one] < shots[c.other]), key=likeness):
         if len(footages[copy.one].zeros) < len(footages[copy.other].zeros):
             copy = copy.mirrored()
         kept, merged = footages[copy.one], footages[copy.other]
         if kept is merged:
+            continue
+        pairs = sum(other in kept.zeros for one in merged.zeros for other in paired[one])
+        if pairs < min(PAIRS_TO_MERGE, len(merged.zeros)):
             continue
         zero = kept.zeros[copy.one]
         ahead = zero + copy.shift - merged.zeros[copy.other]

@@ -78,7 +78,7 @@ def _regroup(connection: Connection, ids: set[int]) -> None:
         if copy.other in settled and (place := _joining(copy, settled[copy.other])):
             places.setdefault(copy.one, place)
     rest = {number: shot for number, shot in shots.items() if number not in places}
-    for footage in group(rest, (pair for pair in pairs if pair.one in rest and pair.other in rest)):
+    for footage in group(rest, [pair for pair in pairs if pair.one in rest and pair.other in rest]):
         name, common = _name(shots[n] for n in footage.zeros), footage.end - footage.start
         for number, zero in footage.zeros.items():
             places[number] = _Place(name, round(zero + footage.start, 6), round(common, 6))

@@ -10,15 +10,16 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from detectors.fingerprints.record import CLEAR_ROWS, COLUMNS, Fingerprint
+from detectors.fingerprints.record import COLUMNS, Fingerprint
+from detectors.fingerprints.views import CLEAR, CORE, central, narrowed
 from detectors.frames import Scores
 
 DIRECTIONS = 16
 DIGIT_BITS = 5
-LOOK_TABLES, LOOK_DIGITS = 7, 6
-CHANGE_TABLES, CHANGE_DIGITS, SETTING_DIGITS = 5, 3, 2
-# Samples on each side, among which a key must be the safest.
-LOOK_REACH, CHANGE_REACH = 6, 5
+WIDE_TABLES, CORE_TABLES, STRETCHED_TABLES = 2, 5, 4
+LOOK_DIGITS, CHANGE_DIGITS, SETTING_DIGITS = 7, 3, 2
+REACH = 6
+"""Samples on each side, among which a key must be the safest."""
 CHANGE_SAMPLES = 3
 EMPHASIS = 1.3
 """The power that lets what moves most outweigh the noise of the rest."""
@@ -33,53 +34,54 @@ def _directions(size: int, digits: int) -> Scores:
     return np.hstack(bases).astype(np.float32)
 
 
-def _detail() -> Scores:
-    """Takes from each clear cell most of its surroundings, or every horizon would hash alike."""
-    row, column = np.divmod(np.arange(CLEAR_ROWS * COLUMNS), COLUMNS)
+def _look_directions(rows: int, columns: int, tables: int) -> Scores:
+    """Each cell loses most of its surroundings first, or every horizon would hash alike."""
+    row, column = np.divmod(np.arange(rows * columns), columns)
     near = np.exp(-((row - row[:, None]) ** 2 + (column - column[:, None]) ** 2) / 4)
-    # Logos reach into the upper corners.
-    kept = (row > 0) | ((column > 1) & (column < COLUMNS - 2))
-    near *= kept[:, None]
-    surroundings = (
-        SHARPENING * near / near.sum(axis=0) + (1 - SHARPENING) * kept[:, None] / kept.sum()
-    )
-    return np.asarray((np.eye(len(row)) - surroundings) * kept, np.float32)
+    surroundings = SHARPENING * near / near.sum(axis=0) + (1 - SHARPENING) / len(row)
+    detail = (np.eye(len(row)) - surroundings).astype(np.float32)
+    return detail @ _directions(len(row), tables * LOOK_DIGITS)
 
 
-_LOOK = _detail() @ _directions(CLEAR_ROWS * COLUMNS, LOOK_TABLES * LOOK_DIGITS)
-_CHANGE = _directions(CLEAR_ROWS * COLUMNS, CHANGE_TABLES * CHANGE_DIGITS)
+_WIDE = _look_directions(CLEAR.stop, COLUMNS, WIDE_TABLES)
+_CORE = _look_directions(CORE.stop - CORE.start, COLUMNS * 3 // 4, CORE_TABLES)
+_CHANGE = _directions(CLEAR.stop * COLUMNS, CORE_TABLES * CHANGE_DIGITS)
 
 
 def keys_of(fingerprint: Fingerprint) -> list[int]:
     """Distinct 32-bit integers."""
-    cells = fingerprint.cells[:, :CLEAR_ROWS]
-    look, look_margins = _digits(cells, _LOOK, LOOK_TABLES)
-    keys = _safest(look, look_margins.min(axis=2), LOOK_REACH)
+    cells = fingerprint.cells
+    wide = _digits(cells[:, CLEAR], _WIDE, LOOK_DIGITS)
+    core = _digits(central(cells[:, CORE]), _CORE, LOOK_DIGITS)
+    some = _CORE[:, : STRETCHED_TABLES * LOOK_DIGITS * DIRECTIONS]
+    stretched = _digits(narrowed(cells[:, CORE]), some, LOOK_DIGITS)
+    kinds = [(0, *wide), (1, *core), (1, *stretched)]
     if fingerprint.still is None:
-        steps = cells[CHANGE_SAMPLES:] - cells[:-CHANGE_SAMPLES]
-        steps -= np.median(steps, axis=(1, 2), keepdims=True)
-        change, margins = _digits(np.sign(steps) * abs(steps) ** EMPHASIS, _CHANGE, CHANGE_TABLES)
-        digits = np.dstack([change, look[1 : 1 + len(steps), :CHANGE_TABLES, :SETTING_DIGITS]])
-        keys = np.append(keys, ~_safest(digits, margins.min(axis=2), CHANGE_REACH))
+        steps = cells[CHANGE_SAMPLES:, CLEAR] - cells[:-CHANGE_SAMPLES, CLEAR]
+        steps -= steps.mean(axis=(1, 2), keepdims=True)
+        change, margins = _digits(np.sign(steps) * abs(steps) ** EMPHASIS, _CHANGE, CHANGE_DIGITS)
+        setting = core[0][1 : 1 + len(steps), :, :SETTING_DIGITS]
+        kinds.append((2, np.dstack([change, setting]), margins))
+    keys = np.concatenate([_safest(digits, margins) * 4 + kind for kind, digits, margins in kinds])
     # Multiplying spreads the table's number and all digits over the bits that are kept.
     mixed = keys.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     return sorted(set((mixed.view(np.int64) >> 32).tolist()))
 
 
-def _digits(cells: Scores, directions: Scores, tables: int) -> tuple[NDArray[np.int64], Scores]:
-    """By sample, table and digit: the nearest direction with its sign, and its lead on the next."""
+def _digits(cells: Scores, directions: Scores, length: int) -> tuple[NDArray[np.int64], Scores]:
+    """The digits of each sample's key in each table, and the narrowest lead by which one won."""
     along = (cells.reshape(len(cells), -1) @ directions).reshape(-1, DIRECTIONS)
     sizes, each = np.abs(along), np.arange(len(along))
     nearest = sizes.argmax(axis=1)
     lead = along[each, nearest]
     sizes[each, nearest] = 0
     margins = np.abs(lead) - sizes[each, sizes.argmax(axis=1)]
-    shape = (len(cells), tables, -1)
-    return (2 * nearest + (lead > 0)).reshape(shape), margins.reshape(shape)
+    shape = (len(cells), -1, length)
+    return (2 * nearest + (lead > 0)).reshape(shape), margins.reshape(shape).min(axis=2)
 
 
-def _safest(digits: NDArray[np.int64], margins: Scores, reach: int) -> NDArray[np.int64]:
+def _safest(digits: NDArray[np.int64], margins: Scores) -> NDArray[np.int64]:
     _, tables, length = digits.shape
-    keys = (digits << DIGIT_BITS * np.arange(length)).sum(axis=2) * tables + np.arange(tables)
-    peaks = margins >= cv2.dilate(margins, np.ones((2 * reach + 1, 1), np.uint8))
+    keys = (digits << DIGIT_BITS * np.arange(length)).sum(axis=2) * CORE_TABLES + np.arange(tables)
+    peaks = margins >= cv2.dilate(margins, np.ones((2 * REACH + 1, 1), np.uint8))
     return np.asarray(keys[peaks], np.int64)

@@ -4,13 +4,15 @@ A studio or a river looks alike on any day, so looks only rule out. The proof is
 change alike at one offset in time.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from detectors.fingerprints.record import CLEAR_ROWS, RATE, STILL_COLUMNS, Fingerprint
-from detectors.frames import Pixels, Scores
+from detectors.fingerprints.record import RATE, STILL_ROWS, Fingerprint
+from detectors.fingerprints.views import CLEAR, CORE, central, narrowed, whole
+from detectors.frames import Scores
 
 FEWEST_SHARED = 4
 """Samples. Copies must also share half of the shorter."""
@@ -23,15 +25,20 @@ SAME_SCENE = 0.8
 SAME_LOOK = 0.95
 SAME_PLACE = 0.98
 SAME_JOLTS = 0.3
-SAME_DRIFT = 0.42
+SAME_DRIFT = 0.38
 CONTRADICTING = 0.15
 CERTAINTY = 1.4
 """Fisher's z of the jolts, times the root of their number."""
+OVERLAID = 3.0
+# In choosing an offset: the doubt about a single sample, and the weight of looks beside change.
+CHANCE = 1.0
 LOOK_WEIGHT = 5.0
-LARGEST_SLIP = 0.35
+LARGEST_SLIP = 0.26
 """How far a steady move may be from the other's, as a share of the way that it goes."""
 # What smoothing cuts from each end of a shot.
 MARGIN = 0.15
+
+View = Callable[[Scores], Scores]
 
 
 class Overlap(NamedTuple):
@@ -43,18 +50,29 @@ class Overlap(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Clues:
-    packed: bytes
-    fingerprint: Fingerprint
+class _Seen:
+    cells: Scores
+    still: Scores | None
     features: Scores
     """For each step, a vector whose product with another shot's says how well they agree."""
 
-    @classmethod
-    def of(cls, packed: bytes) -> Self:
-        fingerprint = Fingerprint.unpack(packed)
-        steps, looks = changes(fingerprint.cells), _looks(fingerprint.cells[1:])
-        flat = steps.reshape(len(steps), -1) / steps[0].size ** 0.5
-        return cls(packed, fingerprint, np.hstack([flat, LOOK_WEIGHT**0.5 * looks]))
+
+class Clues:
+    """A fingerprint, prepared for comparing in each view as that is first needed."""
+
+    def __init__(self, packed: bytes) -> None:
+        self.packed = packed
+        self.fingerprint = Fingerprint.unpack(packed)
+        self._seen: dict[View, _Seen] = {}
+
+    def seen(self, view: View) -> _Seen:
+        if view not in self._seen:
+            cells, still = view(self.fingerprint.cells), self.fingerprint.still
+            steps, looks = changes(cells), _looks(cells[1:, CORE])
+            flat = steps.reshape(len(steps), -1) / steps[0].size ** 0.5
+            picture = None if still is None else view(still.astype(np.float32))
+            self._seen[view] = _Seen(cells, picture, np.hstack([flat, LOOK_WEIGHT**0.5 * looks]))
+        return self._seen[view]
 
 
 def changes(cells: Scores) -> Scores:
@@ -69,28 +87,42 @@ def overlap(one: Clues, other: Clues) -> Overlap | None:
     if one.packed > other.packed:
         found = overlap(other, one)
         return found and Overlap(found.start + found.shift, found.end + found.shift, -found.shift)
-    a, b = one.fingerprint, other.fingerprint
-    if a.still is not None or b.still is not None:
-        # A frozen picture changes only with its encoder, which proves nothing.
-        if a.still is None or b.still is None or not _same_still(a.still, b.still):
-            return None
-        first, count, offset = 0, min(len(a.cells), len(b.cells)), 0.0
-    else:
-        fewest = max(FEWEST_SHARED, min(len(one.features), len(other.features)) // 2)
-        offset = _best_offset(one.features, other.features, fewest)
-        first, ours, theirs = _shared(a.cells, b.cells, offset)
-        count = len(ours)
-        if count < fewest or not _same_moments(ours, theirs):
-            return None
-    start = (a.first + first) / RATE
-    end = start + (count - 1) / RATE
-    return Overlap(start - MARGIN, end + MARGIN, round((b.first - a.first + offset) / RATE, 3))
+    # A frozen picture changes only with its encoder, which proves nothing.
+    if (one.fingerprint.still is None) != (other.fingerprint.still is None):
+        return None
+    unlike = np.inf
+    for ours, theirs in ((whole, whole), (central, narrowed), (narrowed, central)):
+        a, b = one.seen(ours), other.seen(theirs)
+        if a.still is not None and b.still is not None:
+            count = min(len(a.cells), len(b.cells))
+            if _same_still(a.still, b.still):
+                return _in_seconds(one.fingerprint, other.fingerprint, 0, count, 0)
+            continue
+        fewest = max(FEWEST_SHARED, min(len(a.features), len(b.features)) // 2)
+        offset = _best_offset(a.features, b.features, fewest)
+        first, here, there = _shared(a.cells, b.cells, offset)
+        if len(here) < fewest:
+            continue
+        # A stretch is believed only if it makes them look more alike.
+        before, unlike = unlike, min(unlike, 1 - _likeness(here[:, CORE], there[:, CORE]).mean())
+        if unlike < before / 2 and _same_moments(here, there):
+            return _in_seconds(one.fingerprint, other.fingerprint, first, len(here), offset)
+    return None
+
+
+def _in_seconds(a: Fingerprint, b: Fingerprint, first: int, count: int, offset: float) -> Overlap:
+    start, shift = (a.first + first) / RATE, (b.first - a.first + offset) / RATE
+    return Overlap(start - MARGIN, start + (count - 1) / RATE + MARGIN, round(shift, 3))
 
 
 def _looks(cells: Scores) -> Scores:
-    flat = cells[:, :CLEAR_ROWS].reshape(len(cells), -1)
+    flat = cells.reshape(len(cells), -1)
     flat = flat - flat.mean(axis=1, keepdims=True)
     return np.asarray(flat / np.sqrt((flat**2).sum(axis=1, keepdims=True) + 1))
+
+
+def _likeness(ours: Scores, theirs: Scores) -> Scores:
+    return np.asarray((_looks(ours) * _looks(theirs)).sum(axis=1))
 
 
 def _best_offset(ours: Scores, theirs: Scores, fewest: int) -> float:
@@ -104,7 +136,9 @@ def _best_offset(ours: Scores, theirs: Scores, fewest: int) -> float:
         size = 1 << size.bit_length()
         spectra = np.fft.rfft(ours, size, axis=0).conj() * np.fft.rfft(theirs, size, axis=0)
         sums = np.fft.irfft(spectra.sum(axis=1), size)
-    means = sums[offsets] / (np.minimum(len(ours), len(theirs) - offsets) + np.minimum(offsets, 0))
+    counts = np.minimum(len(ours), len(theirs) - offsets) + np.minimum(offsets, 0)
+    # Few samples agree by chance more often.
+    means = sums[offsets] / counts - CHANCE / np.sqrt(counts)
     best = int(means.argmax())
     if not 0 < best < len(means) - 1:
         return float(offsets[best])
@@ -120,7 +154,7 @@ def _shared(ours: Scores, theirs: Scores, offset: float) -> tuple[int, Scores, S
     before = np.minimum(at.astype(int), len(theirs) - 2)
     share = (at - before).astype(np.float32)[:, None, None]
     theirs = theirs[before] * (1 - share) + theirs[before + 1] * share
-    alike = (_looks(ours) * _looks(theirs)).sum(axis=1) > SAME_SCENE
+    alike = _likeness(ours[:, CORE], theirs[:, CORE]) > SAME_SCENE
     breaks = np.concatenate([[-1], np.flatnonzero(~alike), [len(alike)]])
     longest = int(np.diff(breaks).argmax())
     run = slice(breaks[longest] + 1, breaks[longest + 1])
@@ -128,16 +162,20 @@ def _shared(ours: Scores, theirs: Scores, offset: float) -> tuple[int, Scores, S
 
 
 def _same_moments(ours: Scores, theirs: Scores) -> bool:
-    look = (_looks(ours) * _looks(theirs)).sum(axis=1).mean()
-    if look < SAME_LOOK or _contradict(ours, theirs):
+    rows = CLEAR
+    look, core = (_likeness(ours[:, each], theirs[:, each]).mean() for each in (CLEAR, CORE))
+    # Only an overlay spoils the outer rows so much more than the core.
+    if 1 - look > OVERLAID * (1 - core):
+        rows, look = CORE, core
+    if look < SAME_LOOK or _contradict(ours[:, rows], theirs[:, rows]):
         return False
     a, b = changes(ours), changes(theirs)
     jolts = _correlation(a - a.mean(axis=0), b - b.mean(axis=0))
-    if jolts >= max(SAME_JOLTS, np.tanh(CERTAINTY / len(a) ** 0.5)):
-        return True
+    jolts_alike = jolts >= max(SAME_JOLTS, np.tanh(CERTAINTY / len(a) ** 0.5))
+    if not (jolts_alike or (look >= SAME_PLACE and _correlation(a, b) >= SAME_DRIFT)):
+        return False
     # A steady pan changes alike all along, so it must also be at the same place.
-    drifts_alike = look >= SAME_PLACE and _correlation(a, b) >= SAME_DRIFT
-    return drifts_alike and abs(_slip(ours, theirs)) <= LARGEST_SLIP * len(ours)
+    return abs(_slip(ours[:, rows], theirs[:, rows])) <= LARGEST_SLIP * len(ours)
 
 
 def _correlation(a: Scores, b: Scores) -> float:
@@ -150,7 +188,6 @@ def _correlation(a: Scores, b: Scores) -> float:
 def _contradict(ours: Scores, theirs: Scores) -> bool:
     """Whether what really moves differs, while a looped wall or an encoder's pulse agrees."""
     a, b = (cells[1:] - cells[:-1] for cells in (ours, theirs))
-    a, b = a[:, :CLEAR_ROWS], b[:, :CLEAR_ROWS]
     a_power, b_power, shared = (a**2).mean(axis=0), (b**2).mean(axis=0), (a * b).mean(axis=0)
     sizes = np.sqrt(a_power * b_power)
     lively = np.minimum(a_power, b_power) > STRONG_CHANGE**2
@@ -162,7 +199,6 @@ def _contradict(ours: Scores, theirs: Scores) -> bool:
 
 def _slip(ours: Scores, theirs: Scores) -> float:
     """By how many samples the look is ahead, once the levels are made equal."""
-    ours, theirs = ours[:, :CLEAR_ROWS], theirs[:, :CLEAR_ROWS]
     middle = (ours[1:] + ours[:-1]) / 2
     # The other's steps, as our own noise is also in what is to be explained.
     levels, steps = (theirs[1:] + theirs[:-1]) / 2, np.diff(theirs, axis=0)
@@ -177,11 +213,9 @@ def _fit(target: Scores, levels: Scores, *more: Scores) -> tuple[Scores, Scores]
     return weights, target - (terms @ weights).reshape(target.shape)
 
 
-def _same_still(ours: Pixels, theirs: Pixels) -> bool:
-    """With no change to go by, every cell must agree, but for the corners where logos are."""
-    kept = np.ones(ours.shape, bool)
-    kept[:2, : STILL_COLUMNS // 4] = kept[:2, -STILL_COLUMNS // 4 :] = False
-    kept[:, [0, -1]] = False
-    a, b = ours[kept].astype(np.float32), theirs[kept].astype(np.float32)
+def _same_still(ours: Scores, theirs: Scores) -> bool:
+    """With no change to go by, every fine cell of the core must agree."""
+    fine = STILL_ROWS // CLEAR.stop
+    a, b = (picture[CORE.start * fine : CORE.stop * fine, 1:-1] for picture in (ours, theirs))
     rest = _fit(a, b)[1]
     return bool(np.abs(rest).max() <= STILL_TOLERANCE + a.std() / 8 and rest.std() < a.std() / 8)

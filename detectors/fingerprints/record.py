@@ -14,8 +14,6 @@ RATE = 5
 """Samples a second."""
 ROWS, COLUMNS = 6, 8
 """Cells over the central 4:3 of the picture, less its top and its foot."""
-CLEAR_ROWS = 5
-"""Those that lie above the usual place of a banner."""
 STILL_ROWS, STILL_COLUMNS = 15, 24
 
 FINEST_STEP = 1 / 8

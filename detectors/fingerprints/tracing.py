@@ -15,7 +15,6 @@ import cv2
 import numpy as np
 
 from detectors.fingerprints.record import (
-    CLEAR_ROWS,
     COLUMNS,
     RATE,
     ROWS,
@@ -23,6 +22,7 @@ from detectors.fingerprints.record import (
     STILL_ROWS,
     Fingerprint,
 )
+from detectors.fingerprints.views import CLEAR, CORE, shares
 from detectors.frames import HEIGHT, WIDTH, Mask, Pixels, Scores, Times
 
 SHRINK = 4
@@ -137,22 +137,15 @@ def _grid(bar: int, shape: float) -> _Grid:
     top, row = bar / HEIGHT + TOP * height, ROW_HEIGHT * height
     width = WINDOW_SHAPE * height / shape
     left, lines = (1 - width) / 2, HEIGHT // SHRINK
-    below = int((top + CLEAR_ROWS * row) * lines)
+    below = int((top + CORE.stop * row) * lines)
     return _Grid(
-        _shares(top, ROWS * row, ROWS, lines),
-        _shares(left, width, COLUMNS, WIDTH // SHRINK).T,
-        _shares(top, CLEAR_ROWS * row, STILL_ROWS, HEIGHT),
-        _shares(left, width, STILL_COLUMNS, WIDTH).T,
+        shares(top, ROWS * row, ROWS, lines),
+        shares(left, width, COLUMNS, WIDTH // SHRINK).T,
+        shares(top, CLEAR.stop * row, STILL_ROWS, HEIGHT),
+        shares(left, width, STILL_COLUMNS, WIDTH).T,
         slice(math.ceil(top * lines), below),
         slice(below, int((bar / HEIGHT + TICKER_TOP * height) * lines)),
     )
-
-
-def _shares(start: float, length: float, cells: int, pixels: int) -> Scores:
-    """Each pixel's share in each cell. Beyond the frame it is black, as in a pillarbox."""
-    edges = np.linspace(start, start + length, cells + 1)[:, None] * pixels
-    covered = np.clip(edges - np.arange(pixels), 0, 1)
-    return np.asarray(np.diff(covered, axis=0) * cells / (length * pixels), np.float32)
 
 
 def _is_blank(picture: Scores) -> bool:

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import func, select
 
 from benchmarks.airings_scale import footage, scene
+from catalog.airings.grouping import Copy, Shot, group
 from catalog.airings.lookup import BUCKET
 from catalog.airings.storing import SETTLED, forget_airings
 from catalog.airings.summary import aired
@@ -63,6 +64,13 @@ def test_a_missed_cut_does_not_merge_two_footages(archive):
     air(archive, "c", STREET, RIVER)
     match_due(archive)
     assert groups(archive) == ["a0 b0 c1", "b1 c0"]
+
+
+def test_one_false_pair_does_not_unite_two_footages():
+    shots = {number: Shot(number, 0, 0, 4) for number in range(5)}
+    pairs = [Copy(*pair, 0, 4, 0) for pair in ((0, 1), (0, 2), (3, 4))] + [Copy(2, 3, 2, 4, -2)]
+    found = group(shots, pairs + [pair.mirrored() for pair in pairs])
+    assert sorted(sorted(footage.zeros) for footage in found) == [[0, 1, 2], [3, 4]]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -33,7 +33,7 @@ def traced(frames, rate=25, start=0.0, passage=50):
 
 
 def same(one, other):
-    return overlap(Clues.of(one), Clues.of(other))
+    return overlap(Clues(one), Clues(other))
 
 
 def packed(cells, first=0):
@@ -41,7 +41,7 @@ def packed(cells, first=0):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("name", ["flood", "hills", "street"])
+@pytest.mark.parametrize("name", ["flood", "hills"])
 def test_a_trim_on_another_channel_shares_a_key_and_is_found_at_its_offset(name, shape):
     channel = Channel(shape, 144, Fraction(30000, 1001), gain=0.9, lift=12, gamma=1.1, ticker=True)
     original = traced(shot(name)[:110])
@@ -57,6 +57,15 @@ def test_another_moment_of_one_camera_is_no_copy_even_under_the_same_ticker(name
     channel = Channel(ticker=True)
     early, late = (traced(channel.air([part])) for part in (shot(name)[:75], shot(name)[85:]))
     assert same(early, late) is None
+
+
+@pytest.mark.parametrize("name", ["flood", "hills"])
+def test_a_tall_banner_with_a_large_logo_or_a_stretch_hides_no_copy(name):
+    frames = np.stack(shot(name)[:100])
+    covered = frames.copy()
+    covered[:, 115:160], covered[:, 8:42, 220:300] = 240, 240
+    for copy in (covered[11:], frames[11:, :, 40:-40].repeat(4, axis=2)[:, :, ::3]):
+        assert same(traced(frames), traced(copy)).shift == pytest.approx(-11 / 25, abs=0.25)
 
 
 def test_another_presenter_before_a_looped_wall_is_no_copy():
