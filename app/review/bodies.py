@@ -13,7 +13,8 @@ from catalog.review.verdicts import FLOOD_TOPIC, Verdict
 LARGEST_ID = 2**31 - 1
 LONGEST_NAME = 200
 LONGEST_NOTE = 5000
-LONGEST_TOPIC = 1000
+# A search's topic has at most 500. Much more would not fit in PostgreSQL's index of topics.
+LONGEST_TOPIC = 600
 
 
 def _tidy(text: str) -> str:
