@@ -95,7 +95,8 @@ class TextMatch:
 
     def of_products(self, products: Scores) -> Scores:
         logits = products.astype(np.float64) + self.matcher.logit(self.text)[1]
-        return (1 + np.tanh(logits / 2)) / 2
+        probabilities: Scores = (1 + np.tanh(logits / 2)) / 2
+        return probabilities
 
     def of_vectors(self, vectors: Floats) -> Scores:
         return self.matcher.match(self.text, vectors)

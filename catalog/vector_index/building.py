@@ -56,7 +56,7 @@ class _Model:
         """Adds them to the lists, and returns their codes and steps."""
         centred = vectors - self.mean
         leading = centred @ self.axes
-        add_preassigned(self.lists, leading, self._clusters.assign(leading)[1])
+        add_preassigned(self.lists, leading, self._clusters.assign(leading)[1])  # type: ignore[no-untyped-call]
         centred /= self.spread
         steps = np.maximum(np.abs(centred).max(1) / 127, 1e-9)
         centred /= steps[:, None]
@@ -93,7 +93,7 @@ def write_segment(
         _make_durable(rows_file)
         _make_durable(codes_file)
     with (draft / segment.LISTS_FILE).open("wb") as file:
-        faiss.write_index(model.lists, faiss.PyCallbackIOWriter(file.write))
+        faiss.write_index(model.lists, faiss.PyCallbackIOWriter(file.write))  # type: ignore[attr-defined]
         lists_bytes = file.tell()
         _make_durable(file)
     with (draft / segment.MODEL_FILE).open("wb") as file:

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import (
     Connection,
-    Row,
     Select,
     bindparam,
     select,
@@ -20,7 +19,7 @@ from catalog import packing
 from catalog.clips import POSSIBLE, Run
 from catalog.tables import spans, vectors, videos
 from catalog.value_lists import as_pairs, paired
-from catalog.vector_index.asking import Floats, Found, Measure, Place, Scope
+from catalog.vector_index.asking import Floats, Found, Measure, Place, Scope, Scores
 
 VIDEOS_AT_ONCE = 8
 PLACES_AT_ONCE = 1000
@@ -54,7 +53,7 @@ class KeyFrames:
                 yield cls._of_rows(rows)
 
     @classmethod
-    def _of_rows(cls, rows: Sequence[Row[Any]]) -> Self:
+    def _of_rows(cls, rows: Sequence[Sequence[Any]]) -> Self:
         *columns, packed = zip(*rows, strict=True)
         runs = np.empty(len(rows), RUN)
         for name, column in zip(RUN.names or (), columns, strict=True):
@@ -77,7 +76,9 @@ class KeyFrames:
 def hits_among(
     sources: Iterable[KeyFrames], measure: Measure, scope: Scope, beside: Measure | None = None
 ) -> Found:
-    all_runs, all_scores, all_seconds = [np.empty(0, RUN)], [np.empty(0)], [np.empty(0)]
+    all_runs = [np.empty(0, RUN)]
+    all_scores: list[Scores] = [np.empty(0)]
+    all_seconds = all_scores.copy()
     for frames in sources:
         scores = measure.of_vectors(frames.matrix)
         chosen = scores >= measure.least

@@ -4,6 +4,7 @@ The model's own sigmoid was trained on whole captions, and stays near zero for a
 word or two. This calibration replaces it. `benchmarks/queries.py` fits and measures it.
 """
 
+import os
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +18,8 @@ from detectors.encoder.texts import TextEncoder
 
 CALIBRATION_FILE = Path(__file__).with_name("calibration.npz")
 TEXTS_KEPT = 256
+MOST_THREADS = 4
+"""Somebody waits for each text, and encoding it is the longest step of a search."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ class TextMatcher:
 
     @classmethod
     def load(cls, folder: Path | None = None) -> Self:
-        return cls(TextEncoder(prepare(folder)))
+        return cls(TextEncoder(prepare(folder), min(MOST_THREADS, os.cpu_count() or 1)))
 
     def match(self, text: str, vectors: Floats) -> Floats:
         """A probability for each picture vector, whatever the others are. From 0.5 it is a hit."""

@@ -145,3 +145,11 @@ def test_a_probability_does_not_depend_on_the_other_pictures(pictures, texts, sh
     together = matcher.match("a red circle", vectors)
     assert together[0] > 0.5 > together[1]
     assert matcher.match("a red circle", vectors[1:]) == pytest.approx(together[1:], rel=1e-3)
+
+
+@pytest.mark.parametrize("query", ["circle", "a xqzvwk square"])
+def test_the_logit_that_the_index_ranks_by_gives_the_match(pictures, texts, shapes, query):
+    vectors, matcher = pictures.encode(shapes).vectors, TextMatcher(texts)
+    direction, offset = matcher.logit(query)
+    matches = 1 / (1 + np.exp(-vectors @ direction - offset))
+    assert matches == pytest.approx(matcher.match(query, vectors), rel=1e-3)
