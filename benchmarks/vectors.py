@@ -3,6 +3,7 @@
 DATA is a labelled folder. FOLDER keeps its vectors and the generated archives for the next run.
 """
 
+import gc
 import multiprocessing
 import shutil
 import time
@@ -94,7 +95,9 @@ def serve(folder: Path, url: str) -> dict[str, str]:
     search = PictureSearch(TextMatcher.load, no_embedder, folder)
     with Archive.open(folder, url=url) as archive, archive.reading() as connection:
         for text in SEARCHED[::EVERY]:
-            search.showing(connection, [text], Scope(wanted=FAR))
+            _, notes = search.showing(connection, [text], Scope(wanted=FAR))
+            if notes:
+                raise RuntimeError(f"the encoder has changed, so delete {folder.parent}")
     return {
         "Peak memory of searching, with the text encoder": f"{_megabytes('VmHWM'):,.0f} MB",
         "The same, without mapped files": f"{_megabytes('RssAnon'):,.0f} MB",
@@ -124,6 +127,8 @@ class Comparison:
                 runs.append(batch.runs)
         self._runs = np.hstack(runs)
         self._step(first.matrix[0], Scope(wanted=DEPTH))
+        # As `floodreel serve` does.
+        gc.freeze()
 
     def _step(self, query: Floats, scope: Scope) -> tuple[set[tuple[int, int]], float]:
         """From a vector to scored spans: the index, and SQL for their vectors and times."""
