@@ -14,7 +14,7 @@ from catalog.database import ArchiveError, explaining
 
 
 def move_to_postgresql(folder: Path, url: str, on_table: OnTable = lambda name, rows: None) -> str:
-    """Returns the name of the database. The SQLite file is left as it was, and is no longer used."""
+    """Returns the database's name. The SQLite file is left as it was, and is no longer used."""
     if place := database.noted_place(folder):
         raise ArchiveError(f"the tables of the archive {folder} are in {place} already")
     file = database.sqlite_file(folder)

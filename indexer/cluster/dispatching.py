@@ -14,7 +14,7 @@ from threading import Event
 from typing import Any, Generic
 from uuid import uuid4
 
-from distributed import Client, Future, KilledWorker
+from distributed import Client, KilledWorker
 
 from indexer.cluster.task import PROGRESS_TOPIC, Task, Unseen, work_on
 from indexer.worker_process import STOPPED, Failure, Report, Result, SetupError, Work
@@ -38,7 +38,7 @@ def on_cluster(
 ) -> Iterator[tuple[Path, Report[Result]]]:
     """As `in_workers`. The scheduler is reached before the first path is taken."""
     try:
-        client = _Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = _Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         cause = error.__cause__ or error
         raise SetupError(f"cannot reach the scheduler at {scheduler}: {cause}") from error
@@ -52,12 +52,12 @@ class _File:
     unseen_by: dict[str, str] = field(default_factory=dict)
     """Each worker that could not read it, and why."""
     worker: str = ""
-    future: "Future[Any] | None" = None
+    future: Any = None
 
 
 class _Run(Generic[Result]):
     def __init__(
-        self, client: Client, scheduler: str, load: Callable[[], Work[Result]], stall_seconds: float
+        self, client: Any, scheduler: str, load: Callable[[], Work[Result]], stall_seconds: float
     ) -> None:
         self._client, self._scheduler = client, scheduler
         self._load, self._stall_seconds = load, stall_seconds
@@ -115,7 +115,6 @@ class _Run(Generic[Result]):
 
     def _outcome(self, file: _File) -> Result | Failure | None:
         """None if the file is still being worked on, or has to be sent again."""
-        assert file.future is not None
         if not file.future.done():
             return None
         future, file.future = file.future, None

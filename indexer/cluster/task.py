@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, Generic
 
 from distributed import get_worker
-from distributed.worker import thread_state
+from distributed.utils import thread_state
 
 from indexer.worker_process import STOPPED, Failure, Result, Work, Worker
 

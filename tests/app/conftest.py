@@ -12,8 +12,15 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 QUIET += ["--disable-component-update", "--disable-sync", "--no-first-run"]
 
 
+def pytest_collection_modifyitems(items):
+    """What a browser does with a page does not depend on the database, so one is enough."""
+    items[:] = [
+        item for item in items if not ("browser" in item.fixturenames and "postgresql" in item.name)
+    ]
+
+
 @pytest.fixture
-def archive(tmp_path):
+def archive(tmp_path, database_url):
     with Archive.open(tmp_path / "archive", create=True) as opened:
         yield opened
 

@@ -1,4 +1,3 @@
-import os
 import resource
 import sqlite3
 import subprocess
@@ -132,7 +131,7 @@ def test_a_backup_that_runs_out_of_room_leaves_nothing(archive, tmp_path):
     command = [*FLOODREEL, "backup", tmp_path / "copy", "--archive", archive.folder]
     done = subprocess.run(command, preexec_fn=small_disk, capture_output=True, text=True)
     assert "Error: cannot back up" in done.stderr
-    assert os.listdir(tmp_path) == ["archive"]
+    assert list(tmp_path.iterdir()) == [archive.folder]
 
 
 def test_a_backup_does_not_upgrade_an_older_archive(tmp_path):

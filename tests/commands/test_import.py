@@ -29,7 +29,7 @@ PBCORE = f"""<?xml version="1.0" encoding="UTF-8"?>
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, database_url):
     """Imports text or bytes. Gives the command's result, and all that is then catalogued."""
     folder, file = tmp_path / "archive", tmp_path / "catalogue"
     with Archive.open(folder, create=True) as archive:

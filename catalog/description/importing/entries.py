@@ -7,6 +7,7 @@ LARGEST_FILE = 200_000_000
 MOST_ENTRIES = 500_000
 MOST_COLUMNS = 500
 LONGEST_TEXT = 100_000
+TOO_MANY = f"has over {MOST_ENTRIES:,} entries: split it"
 
 
 class CatalogueError(Exception):
@@ -35,7 +36,7 @@ class Catalogue:
 
     def add(self, entry: Entry) -> None:
         if len(self.entries) + len(self.problems) >= MOST_ENTRIES:
-            raise CatalogueError(f"has over {MOST_ENTRIES:,} entries: split it")
+            raise CatalogueError(TOO_MANY)
         if long := [name for name, text in entry.texts.items() if len(text) > LONGEST_TEXT]:
             self.problems.append(
                 f"{entry.where}: the {long[0]} has over {LONGEST_TEXT:,} characters"

@@ -6,6 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import date
 from itertools import islice
 from typing import Any
@@ -16,6 +17,8 @@ from catalog.description.importing.entries import (
     LARGEST_FILE,
     LONGEST_TEXT,
     MOST_COLUMNS,
+    MOST_ENTRIES,
+    TOO_MANY,
     CatalogueError,
 )
 from catalog.description.importing.headers import read_header
@@ -46,9 +49,16 @@ def csv_rows(data: bytes, encoding: str | None, mapped: Mapping[str, str]) -> Ro
         top = islice(split(text[:LONGEST_TEXT], separator), HEADER_WITHIN)
         return max(((len(read_header(row, mapped)), len(row)) for row in top), default=(0, 0))
 
+    separator = max(SEPARATORS, key=headers_found)
+    # Counting rows takes a small part of the time that reading them does.
+    with suppress(csv.Error):
+        filled = (row for row in split(text, separator) if any(row))
+        if any(islice(filled, HEADER_WITHIN + MOST_ENTRIES, None)):
+            raise CatalogueError(TOO_MANY)
+
     # The csv module takes a quote that is never closed to run to the end, and loses this last row.
     number = 0
-    rows = split(f"{text}\n\0", max(SEPARATORS, key=headers_found))
+    rows = split(f"{text}\n\0", separator)
     try:
         for number, row in enumerate(rows, 1):
             if row and row[-1].endswith("\n\0"):

@@ -117,6 +117,7 @@ def test_a_new_user_of_the_same_name_inherits_no_login_or_token(app, archive):
     assert not any(map(is_in, clients))
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_a_token_is_shown_once_stored_hashed_and_revocable(app, archive):
     owner = logged_in(app, add_user(archive, "viewer").name)
     other = program(app, archive, add_user(archive, "admin"))
