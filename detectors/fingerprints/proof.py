@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detectors.fingerprints.record import RATE, STILL_ROWS, Fingerprint
+from detectors.fingerprints.record import RATE, Fingerprint
 from detectors.fingerprints.views import CLEAR, CORE, central, narrowed, whole
 from detectors.frames import Scores
 
@@ -215,7 +215,6 @@ def _fit(target: Scores, levels: Scores, *more: Scores) -> tuple[Scores, Scores]
 
 def _same_still(ours: Scores, theirs: Scores) -> bool:
     """With no change to go by, every fine cell of the core must agree."""
-    fine = STILL_ROWS // CLEAR.stop
-    a, b = (picture[CORE.start * fine : CORE.stop * fine, 1:-1] for picture in (ours, theirs))
+    a, b = ours[:, 1:-1], theirs[:, 1:-1]
     rest = _fit(a, b)[1]
     return bool(np.abs(rest).max() <= STILL_TOLERANCE + a.std() / 8 and rest.std() < a.std() / 8)

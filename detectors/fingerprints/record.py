@@ -14,7 +14,7 @@ RATE = 5
 """Samples a second."""
 ROWS, COLUMNS = 6, 8
 """Cells over the central 4:3 of the picture, less its top and its foot."""
-STILL_ROWS, STILL_COLUMNS = 15, 24
+STILL_ROWS, STILL_COLUMNS = 9, 24
 
 FINEST_STEP = 1 / 8
 """Grey levels. Steps are this times a power of two."""
@@ -28,7 +28,7 @@ class Fingerprint:
     cells: Scores
     """Grey levels, shaped (samples, ROWS, COLUMNS)."""
     still: Pixels | None = None
-    """A finer picture of the clear rows, if nothing in them moves."""
+    """A finer picture of the middle rows, if nothing moves."""
 
     def pack(self) -> bytes:
         """Each row's change is rounded to a step of under half its size, and errors carry over."""

@@ -19,13 +19,13 @@ from detectors.fingerprints.record import (
     RATE,
     ROWS,
     STILL_COLUMNS,
-    STILL_ROWS,
     Fingerprint,
 )
 from detectors.fingerprints.views import CLEAR, CORE, shares
 from detectors.frames import HEIGHT, WIDTH, Mask, Pixels, Scores, Times
 
 SHRINK = 4
+FINE_ROWS = 15
 WINDOW_SHAPE = 4 / 3
 # Shares of the height: below most logos, and with the last row above most tickers.
 TOP, ROW_HEIGHT = 0.15, 0.11
@@ -34,6 +34,8 @@ TICKER_TOP = 0.88
 SMOOTHING_SECONDS = 0.15
 REACH = 2
 """Samples on each side to which a frame contributes."""
+STILL_CORE = slice(3, 12)
+"""The fine rows that make up CORE."""
 LONGEST_PASSAGE = 60.0
 FEWEST_SAMPLES = 5
 THINNEST_BAR = 6
@@ -141,7 +143,7 @@ def _grid(bar: int, shape: float) -> _Grid:
     return _Grid(
         shares(top, ROWS * row, ROWS, lines),
         shares(left, width, COLUMNS, WIDTH // SHRINK).T,
-        shares(top, CLEAR.stop * row, STILL_ROWS, HEIGHT),
+        shares(top, CLEAR.stop * row, FINE_ROWS, HEIGHT),
         shares(left, width, STILL_COLUMNS, WIDTH).T,
         slice(math.ceil(top * lines), below),
         slice(below, int((bar / HEIGHT + TICKER_TOP * height) * lines)),
@@ -150,7 +152,7 @@ def _grid(bar: int, shape: float) -> _Grid:
 
 def _is_blank(picture: Scores) -> bool:
     """Plain frames and colour bars are alike from top to bottom. Logos keep to the sides."""
-    return bool(picture[: STILL_ROWS * 3 // 4, 4:-4].std(axis=0).mean() < LEAST_CONTRAST)
+    return bool(picture[: FINE_ROWS * 3 // 4, 4:-4].std(axis=0).mean() < LEAST_CONTRAST)
 
 
 def _is_frozen(small: Scores, grid: _Grid) -> bool:
@@ -164,6 +166,6 @@ def _is_frozen(small: Scores, grid: _Grid) -> bool:
 def _still(traces: Sequence[Trace]) -> Pixels | None:
     if not all(trace.frozen for trace in traces):
         return None
-    pictures = np.stack([trace.picture for trace in traces])
+    pictures = np.stack([trace.picture for trace in traces])[:, STILL_CORE]
     frozen = pictures.std(axis=0).max() <= FROZEN
     return np.rint(pictures.mean(axis=0)).astype(np.uint8) if frozen else None
