@@ -11,6 +11,7 @@ from app.services import services
 from catalog.description.statements import known_names
 from catalog.description.words import tidy
 from catalog.search import Clip, Results, SearchError, SearchRequest
+from catalog.search.emptiness import count_pending, has_searchable
 from catalog.search.engine import COUNTED
 from catalog.search.errors import FilterError
 from catalog.search.filters import FILTERS, SORTS
@@ -77,11 +78,15 @@ def page() -> ResponseReturnValue:
         return redirect(paging.url(paging.last(results.total)))
     with services().archive.reading() as connection:
         names = {field: known_names(connection, field) for field in ("programme", "channel")}
+        # `holdings` reads every video, so it is only for an archive with nothing to search.
+        searchable = results.total or has_searchable(connection)
+        pending = 0 if results.total else count_pending(connection)
     return render_template(
         "results.html",
         results=results,
         paging=paging,
-        holdings=None if results.total else _holdings(),
+        holdings=None if searchable else _holdings(),
+        pending=pending,
         names=names,
         COUNTED=COUNTED,
         FILTERS=FILTERS,

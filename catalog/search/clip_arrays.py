@@ -36,10 +36,6 @@ NO_CLIPS = np.zeros(0, CLIP)
 # Copying field by field is ten times slower.
 _OPAQUE = np.dtype((np.void, CLIP.itemsize))
 
-Stretch = tuple[int, int, int, int, int, int, float]
-"""A clip that is known only by these fields."""
-_STRETCH = ("video_id", "first", "last", "first_shot", "last_shot", "span", "score")
-
 
 def some(clips: Clips, chosen: Flags | NDArray[np.integer[Any]]) -> Clips:
     return clips.view(_OPAQUE)[chosen].view(CLIP)
@@ -106,10 +102,28 @@ _WITHIN = (
 )
 
 
-def untimed(stretches: Sequence[Stretch]) -> Clips:
-    clips = np.zeros(len(stretches), CLIP)
-    for name, column in zip(_STRETCH, zip(*stretches, strict=True), strict=True):
-        clips[name] = column
+def runs_as_clips(videos: Sequence[tuple[int, int, bytes]], score: float) -> Clips:
+    """From each video's id, a set of its spans, and its `cuts`. Each is shown by its first span."""
+    # The sets are laid end to end, each with a gap after it.
+    lengths = [spans.bit_length() // 8 + 1 for _, spans, _ in videos]
+    sets = b"".join(
+        [each[1].to_bytes(n, "little") for each, n in zip(videos, lengths, strict=True)]
+    )
+    packed = b"".join(
+        [each[2][:n].ljust(n, b"\0") for each, n in zip(videos, lengths, strict=True)]
+    )
+    bits = np.unpackbits(np.frombuffer(b"\0" + sets, np.uint8), bitorder="little")[7:]
+    edges = np.flatnonzero(bits[1:] != bits[:-1])
+    first, last, starts = edges[::2], edges[1::2] - 1, 8 * np.cumsum([0, *lengths])
+    video, cuts = starts.searchsorted(first, "right") - 1, np.frombuffer(packed, np.uint8)
+    before = np.append(0, np.bitwise_count(cuts).cumsum(dtype=np.int64))
+    clips = np.zeros(len(first), CLIP)
+    clips["video_id"], clips["score"] = np.array([each[0] for each in videos])[video], score
+    for name, bit in (("first", first), ("last", last)):
+        clips[name] = bit - starts[video]
+        in_its_byte = np.bitwise_count(cuts[bit >> 3] & (2 << (bit & 7)) - 1)
+        clips[f"{name}_shot"] = before[bit >> 3] + in_its_byte - before[starts[video] >> 3]
+    clips["span"] = clips["first"]
     clips["near_first"], clips["near_last"] = clips["first"], clips["last"]
     clips["start"] = clips["end"] = clips["water"] = np.nan
     return clips

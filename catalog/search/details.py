@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row
 from catalog.description import Description, description_of
 from catalog.description.statements import DATE_FIELDS
 from catalog.description.tables import FOREVER
-from catalog.search.clip_arrays import CLIP, Clips, spans_at, videos_of
+from catalog.search.clip_arrays import CLIP, Clips, videos_of
 from catalog.search.mentions import Mentions
 from catalog.search.query import Part, Query
 from catalog.search.results import Details, Reason
@@ -28,16 +28,19 @@ Fields = dict[str, Any]
 
 
 def details_of(
-    connection: Connection, query: Query, page: Clips, seen: Mapping[Sight, Matches]
+    connection: Connection,
+    query: Query,
+    page: Clips,
+    seen: Mapping[Sight, Matches],
+    spans: Mapping[int, Any],
 ) -> list[Details]:
+    """`spans` has the best of each clip, and its `key_frames`."""
     clips = [dict(zip(CLIP.names or (), row, strict=True)) for row in page.tolist()]
     described = description_of(connection, videos_of(page))
     wanted = [part for part in query.parts if not part.excluded]
     sought = [s for part in wanted if part.kind in ("words", "both") for s in sought_by(part)]
     mentions = Mentions(connection, videos_of(page))
     quotes = [_quotes(connection, mentions, each, clips) for each in sought]
-    keys = (c["video_id"] << 32 | span for c in clips for span in (c["span"], *_key_frames(c)))
-    spans = spans_at(connection, keys)
     details = []
     for index, clip in enumerate(clips):
         video_id = clip["video_id"]
@@ -46,18 +49,23 @@ def details_of(
         reasons += (_quoted(row, sought) for row in rows.values())
         reasons += _dates(wanted, described[video_id])
         best = spans[video_id << 32 | clip["span"]]
-        key_frames = [
+        frames = [
             (span, max(spans[video_id << 32 | span].start, clip["start"]))
-            for span in _key_frames(clip)
+            for span in _some_of(clip["first"], clip["last"])
         ]
         details.append(
-            Details(described[video_id], reasons, best.shot_water, key_frames, best.key_time)
+            Details(described[video_id], reasons, best.shot_water, frames, best.key_time)
         )
     return details
 
 
-def _key_frames(clip: Fields) -> range:
-    own = range(clip["first"], clip["last"] + 1)
+def key_frames(page: Clips) -> list[int]:
+    extents = page[["video_id", "first", "last"]].tolist()
+    return [video_id << 32 | span for video_id, *run in extents for span in _some_of(*run)]
+
+
+def _some_of(first: int, last: int) -> range:
+    own = range(first, last + 1)
     return own[:: -(-len(own) // MOST_KEY_FRAMES)]
 
 

@@ -4,16 +4,17 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection
+from sqlalchemy import Connection, event
 
 from catalog.archive import Archive
 from catalog.clips import HIT
 from catalog.review.rights import changed_videos
-from catalog.search.clip_arrays import find_times, settle, videos_of
-from catalog.search.details import details_of
+from catalog.search.clip_arrays import find_times, keys_of, settle, spans_at, videos_of
+from catalog.search.details import details_of, key_frames
 from catalog.search.flood_clips import FloodClips
 from catalog.search.folding import Folding
 from catalog.search.histogram import histogram_of
@@ -66,6 +67,8 @@ class Search:
         page = slice(offset, None if limit is None else offset + limit)
         counted = sys.maxsize if count_all or limit is None else max(COUNTED, page.stop)
         with self._archive.reading() as connection:
+            if connection.dialect.name == "postgresql":
+                event.listen(connection, "before_cursor_execute", _in_binary)
             query = Query.read(request.text, KnownNames(connection))
             # Ruling things out of nothing leaves nothing.
             if not (query.asks_for_something or request.like or request.filters):
@@ -76,10 +79,12 @@ class Search:
                 raise plan.sights.failure
             find_times(connection, shown)
             settle(connection, shown)
+            scrubbed = key_frames(shown) if explain else []
+            spans = spans_at(connection, keys_of(shown).tolist() + scrubbed)
             results = Results(
                 request,
                 query,
-                as_clips(connection, query, shown, offset),
+                as_clips(connection, query, shown, offset, spans),
                 len(found),
                 int((found["score"] < HIT).sum()),
                 plan.sights.notes,
@@ -90,7 +95,7 @@ class Search:
                 return results
             return replace(
                 results,
-                details=details_of(connection, query, shown, plan.sights.seen),
+                details=details_of(connection, query, shown, plan.sights.seen, spans),
                 histogram=histogram_of(connection, found if listing.complete else found[:COUNTED]),
             )
 
@@ -120,3 +125,10 @@ class Search:
                 self._changed = frozenset(changed)
                 return plan, listing
             changed |= newly
+
+
+def _in_binary(_: Connection, cursor: Any, *__: object) -> None:
+    """By default PostgreSQL spells packed columns out in hexadecimal."""
+    from psycopg.pq import Format
+
+    cursor.format = Format.BINARY

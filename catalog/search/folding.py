@@ -76,7 +76,8 @@ class Folding:
         # Of the clips that begin in one shot, the longest has the shots of all.
         order = np.lexsort((lasts, keys))
         asked = dict(zip(keys[order].tolist(), lasts[order].tolist(), strict=True))
-        rows = self._connection.execute(_AIRED_SHOTS, {"clips": as_pairs(asked.items())}).all()
+        pairs = {"clips": as_pairs(asked.items())}
+        rows = self._connection.execute(_AIRED_SHOTS, pairs).all() if asked else []
         if not rows:
             return self._parts[:0]
         found, footage, start, end, origin = columns_of(rows)

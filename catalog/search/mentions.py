@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -32,10 +33,11 @@ def hints(all_sought: Iterable[Sought], catalogued: bool = False) -> Iterator[Se
 
 
 @cache
-def _reading(columns: tuple[str, ...], dense: bool) -> Select[Any]:
+def _reading(terms: int, columns: tuple[str, ...], dense: bool) -> Select[Any]:
     video = postings.c.video_id
     of_term = select(video, *postings.c[columns]).where(
-        postings.c.term == bindparam("term"), postings.c.timed == bindparam("timed")
+        postings.c.term.in_([bindparam(f"term{number}") for number in range(terms)]),
+        postings.c.timed == bindparam("timed"),
     )
     if dense:
         return of_term.where(video.between(bindparam("least"), bindparam("most")))
@@ -64,13 +66,13 @@ class Mentions:
         """The video and the place of every occurrence."""
         if sought.phrase:
             return self._of_phrase(sought.phrase, timed)
-        rows = [row for term in sought.needs[0] for row in self._read(term, timed, "places")]
+        rows = self._read(sought.needs[0], timed, "places")
         return _unpacked(rows, 1, PLACE)
 
     def _catalogued(self, sought: Sought) -> set[int]:
         if sought.phrase:
             return set(self.places(sought, timed=False)[0].tolist())
-        return {row[0] for term in sought.needs[0] for row in self._read(term, False, "spans")}
+        return {row[0] for row in self._read(sought.needs[0], False, "spans")}
 
     def _timed(self, sought: Sought, column: str) -> dict[int, int]:
         """The spans of each video that it touches, by the `spans` or the `cores` of its texts."""
@@ -82,29 +84,30 @@ class Mentions:
             for video_id, run in zip(videos.tolist(), runs, strict=True):
                 found[video_id] |= run
         else:
-            for term in sought.needs[0]:
-                for video_id, packed in self._read(term, True, column):
-                    found[video_id] |= unpack(packed)
+            for video_id, packed in self._read(sought.needs[0], True, column):
+                found[video_id] |= unpack(packed)
         return found
 
     def _of_phrase(self, phrase: Phrase, timed: bool) -> tuple[Videos, Places]:
         """A phrase is at the place of its longest term, should it run over two captions."""
         leading, *others = sorted(range(len(phrase)), key=lambda place: -len(phrase[place]))
-        rows = self._read(phrase[leading], timed, "positions", "places")
+        rows = self._read([phrase[leading]], timed, "positions", "places")
         (videos, positions), (_, places) = _unpacked(rows, 1, POSITION), _unpacked(rows, 2, PLACE)
         keys, kept = videos << 32 | positions, np.arange(len(videos))
         for other in others:
             among = set(np.unique(videos[kept]).tolist())
-            rows = self._read(phrase[other], timed, "positions", among=among)
+            rows = self._read([phrase[other]], timed, "positions", among=among)
             if not rows:
                 return videos[:0], places[:0]
-            their_videos, theirs = _unpacked(sorted(rows, key=lambda row: row[0]), 1, POSITION)
-            there, asked = their_videos << 32 | theirs, keys[kept] + (other - leading)
+            there, theirs = _unpacked(sorted(rows, key=itemgetter(0)), 1, POSITION)
+            there <<= 32
+            there |= theirs
+            asked = keys[kept] + (other - leading)
             kept = kept[there.take(there.searchsorted(asked), mode="clip") == asked]
         return videos[kept], places.take(kept)
 
     def _read(
-        self, term: str, timed: bool, *columns: str, among: set[int] | None = None
+        self, terms: list[str], timed: bool, *columns: str, among: set[int] | None = None
     ) -> list[Any]:
         among = self._videos if among is None else among
         if not among:
@@ -114,8 +117,9 @@ class Mentions:
         slack = DENSE if columns[0] in ("spans", "cores") else 1.25
         dense = most - least < slack * len(among)
         which = {"least": least, "most": most} if dense else {"videos": as_list(sorted(among))}
-        asked = {"term": filed_as(term), "timed": timed, **which}
-        rows = self._connection.execute(_reading(columns, dense), asked).all()
+        asked = {f"term{number}": filed_as(term) for number, term in enumerate(terms)}
+        reading = _reading(len(terms), columns, dense)
+        rows = self._connection.execute(reading, {**asked, **which, "timed": timed}).all()
         return [row for row in rows if row[0] in among]
 
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 SMALLEST, LARGEST = 32, 5000
 MARGIN = 1.1
-CLIPS_AT_ONCE = 1300
+CLIPS_AT_ONCE = 3200
+CLIPS_KEPT = 0.85
+"""A guess at the share that folding leaves."""
 FASTEST_GROWTH = 12
 
 
@@ -14,13 +16,17 @@ class Pace:
     wanted: int
     found: int = 0
 
+    @property
+    def lacking(self) -> int:
+        return self.wanted - self.found
+
     def sizes(self, clips_from_each: float, largest: int = LARGEST) -> Iterator[int]:
         """Begins with that guess, and goes on by what the reads so far have given."""
         before, read = self.found, 0
-        size = MARGIN * (self.wanted - self.found) / clips_from_each
+        size = MARGIN * self.lacking / clips_from_each
         while True:
             size = round(min(max(size, SMALLEST, read / 16), largest))
             yield size
             read += size
-            lacking = (self.wanted - self.found) / max(self.found - before, 1)
-            size = read * min(MARGIN * lacking, FASTEST_GROWTH)
+            share = self.lacking / max(self.found - before, 1)
+            size = read * min(MARGIN * share, FASTEST_GROWTH)

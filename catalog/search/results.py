@@ -1,13 +1,15 @@
 """What a search answers with."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from sqlalchemy import Connection, select
 
 from catalog.clips import HIT
 from catalog.description import Description
 from catalog.records import Evidence
-from catalog.search.clip_arrays import Clips, keys_of, spans_at, videos_of
+from catalog.search.clip_arrays import Clips, keys_of, videos_of
 from catalog.search.histogram import Histogram
 from catalog.search.query import Query
 from catalog.search.request import SearchRequest
@@ -85,14 +87,16 @@ class Results:
     """How many repeats of the total's footage were left out."""
 
 
-def as_clips(connection: Connection, query: Query, page: Clips, offset: int) -> list[Clip]:
+def as_clips(
+    connection: Connection, query: Query, page: Clips, offset: int, spans: Mapping[int, Any]
+) -> list[Clip]:
+    """`spans` has the best of each."""
     rows = connection.execute(_VIDEOS, {"videos": as_list(videos_of(page))})
     by_id, keys = {row.id: Video.of_row(row) for row in rows}, keys_of(page).tolist()
-    best = spans_at(connection, keys)
     clips = []
     columns = zip(keys, page[["start", "end", "score"]].tolist(), strict=True)
     for rank, (key, (start, end, score)) in enumerate(columns, offset + 1):
-        row = best[key]
+        row = spans[key]
         tier = ("flood" if score >= HIT else "possible") if query.uses_floods else "match"
         evidence = Evidence(row.patch_score, row.water_share, row.picture)
         place = (by_id[row.video_id], start, end)

@@ -52,7 +52,7 @@ def runs(spans, kind=lambda span: None):
 def fill_at_random(archive, seed, count=40, reviewed=False):
     chance, made = random.Random(seed), []
     for video_id in range(1, count + 1):
-        lengths = [chance.choice([1, 1, 2, 3]) for _ in range(chance.randint(1, 8))]
+        lengths = [chance.choice([1, 1, 2, 3]) for _ in range(chance.randint(1, 10))]
         floods = chance.choices([0, 0, 0.3, 0.6, 0.9, chance.random()], k=sum(lengths))
         topics = chance.choices(["studio", "night", "fire"], k=len(floods))
         spans = iter(zip(floods, topics, strict=True))

@@ -12,9 +12,11 @@ from catalog.archive import Archive
 from catalog.review.rights import rights_of
 from catalog.review.verdicts import verdicts_of
 from catalog.search import Search, SearchRequest, engine, pace, sights, walk
+from catalog.search.clip_arrays import runs_as_clips
 from catalog.search.pictures import Found, PictureSearch
+from catalog.search_index.span_sets import pack
 from tests.catalog.analyses import TopicMatcher
-from tests.catalog.plain_search import WORDS, expected, fill_at_random
+from tests.catalog.plain_search import WORDS, expected, fill_at_random, runs
 from tests.catalog.test_search import seeded
 
 COUNTED = 5
@@ -212,3 +214,21 @@ def test_all_are_counted_on_request(plain):
     assert (counted.total, counted.total_exact) == (search.find("flood").total, True)
     for results, count in ((first, COUNTED), (counted, counted.total)):
         assert sum(results.histogram.bars.values()) + results.histogram.undated == count
+
+
+span_sets = st.sets(st.integers(0, 40), min_size=1)
+
+
+@seeded
+@given(st.lists(st.tuples(span_sets, span_sets), min_size=1, max_size=3))
+def test_runs_of_spans_know_their_shots(videos):
+    def as_bits(spans):
+        return sum(1 << span for span in spans)
+
+    given = [(i, as_bits(spans), pack(as_bits(cuts))) for i, (spans, cuts) in enumerate(videos)]
+    clips = runs_as_clips(given, 1.0)[["video_id", "first", "last", "first_shot", "last_shot"]]
+    assert clips.tolist() == [
+        (i, run[0], run[-1], *(sum(cut <= span for cut in cuts) for span in (run[0], run[-1])))
+        for i, (spans, cuts) in enumerate(videos)
+        for run in runs(sorted(spans))
+    ]
