@@ -63,7 +63,8 @@ class Trial:
         for stage in self.stages():
             began = time.monotonic()
             with self.start(archive) as run:
-                heard = [time.monotonic() - began for _ in run.stderr]
+                heard, said = zip(*((time.monotonic() - began, s) for s in run.stderr), strict=True)
+            assert said[-1].startswith("Indexed "), said
             self.expected.append(contents(archive))
             if stage == 0:
                 self.first_video, self.between_videos = heard[0], (heard[-1] - heard[0]) / count

@@ -21,8 +21,8 @@ class Stamp(NamedTuple):
     """Only a hint, as a change of owner or a new mount changes it too."""
 
     @classmethod
-    def of(cls, path: Path) -> Self:
-        status = path.stat()
+    def of(cls, file: Path | BinaryIO) -> Self:
+        status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
         return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
     def matches(self, other: "Stamp") -> bool:

@@ -84,7 +84,7 @@ def attach(
         add_location(connection, video, Location(path, stamp))
     is_first = video_row(connection, video.id).path == os.fsencode(path)
     describe_from_name(connection, video.id, path, replace=is_first)
-    return moved or video.replaced
+    return moved or bool(video.replaced)
 
 
 def make_room(connection: Connection, path: Path) -> Row[Any]:

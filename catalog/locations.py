@@ -1,7 +1,7 @@
 """The paths at which a video lies: the first in `videos`, the others in `other_paths`."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -46,6 +46,14 @@ def location_at(connection: Connection, video: Row[Any], path: Path) -> Location
     if (name := os.fsencode(path)) == video.path:
         return Location.of_row(video)
     return Location.of_row(connection.execute(select(other_paths).filter_by(path=name)).one())
+
+
+def lies_under(paths: Iterable[Path]) -> Callable[[bytes], bool]:
+    """A test of whether a stored path is one of these, or below one."""
+    # A file may have become a link since it was indexed.
+    roots = {os.fsencode(f(path)) for path in paths for f in (os.path.realpath, os.path.abspath)}
+    folders = tuple(root.rstrip(b"/") + b"/" for root in roots)
+    return lambda name: name in roots or name.startswith(folders)
 
 
 def video_row(connection: Connection, video_id: int) -> Row[Any]:

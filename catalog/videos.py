@@ -12,7 +12,14 @@ from typing import Any, Self
 from sqlalchemy import ColumnElement, Connection, Row, func, select, true
 
 from catalog.fixity import Content, still_holds
-from catalog.locations import Location, all_locations, listed_locations, row_at, video_row
+from catalog.locations import (
+    Location,
+    all_locations,
+    lies_under,
+    listed_locations,
+    row_at,
+    video_row,
+)
 from catalog.tables import other_paths, videos
 from catalog.timecode import TapeTimecode
 
@@ -160,16 +167,12 @@ def videos_under(
     connection: Connection, paths: Sequence[Path]
 ) -> list[tuple[Video, list[Location]]]:
     """Each video that lies at or below one of these, with those of its paths that do."""
-    # A file may have become a link since it was indexed.
-    roots = {os.fsencode(f(path)) for path in paths for f in (os.path.realpath, os.path.abspath)}
-    folders = tuple(root.rstrip(b"/") + b"/" for root in roots)
+    is_wanted = lies_under(paths)
     listed = select(videos.c.id, videos.c.path).union_all(
         select(other_paths.c.video_id, other_paths.c.path)
     )
     below = {
-        name: video_id
-        for video_id, name in connection.execute(listed).all()
-        if name in roots or name.startswith(folders)
+        name: video_id for video_id, name in connection.execute(listed).all() if is_wanted(name)
     }
     found = []
     for video_id in sorted(set(below.values())):

@@ -105,7 +105,7 @@ class Rounds:
         paths = [job.path for job in files]
         bad = self.extras.run(self.archive, paths, self.means.workers, self.means.scheduler)
         update_stories(self.archive)
-        bad += self._make_proxies(files) if self.proxies else 0
+        bad += self._make_proxies(files, quiet) if self.proxies else 0
         try:
             update_vector_index(self.archive)
         except ArchiveError as error:
@@ -138,7 +138,7 @@ class Rounds:
                 tally["failed"] += 1
         return tally
 
-    def _make_proxies(self, files: list[Job]) -> int:
+    def _make_proxies(self, files: list[Job], quiet: bool) -> int:
         """Returns how many could not be made."""
         from indexer.proxies import lacking_proxies, make_proxies
 
@@ -148,7 +148,8 @@ class Rounds:
             if isinstance(result, Failure):
                 say(f"no proxy was made: {result.cause}", job.path, "red")
                 bad += 1
-        say(f"Proxies: {len(due) - bad} made; {bad} failed.")
+        if due or not quiet:
+            say(f"Proxies: {len(due) - bad} made; {bad} failed.")
         return bad
 
     def _say_once(self, message: str, path: Path, style: str) -> None:

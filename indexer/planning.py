@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from enum import Enum
@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Row, select
 
 from catalog.fixity import Stamp, sample_of
 from catalog.ingest.jobs import all_jobs
+from catalog.locations import lies_under
 from catalog.tables import other_paths, videos
 from indexer.captions.finding import Sidecar, SidecarFinder, signature
 from indexer.finding import find_videos, is_deleted, is_source_code
@@ -101,7 +102,7 @@ class Known:
     def read(cls, connection: Connection) -> "Known":
         of_video = ("id", "state", "detectors", "encoder", "error", "cut_off", "sample", "content")
         of_path = ("path", "size", "mtime_ns", "ctime_ns", "sidecars")
-        files = {}
+        files: dict[bytes, Row[Any]] = {}
         for table, source in ((videos, videos), (other_paths, other_paths.join(videos))):
             listed = select(*table.c[of_path], *videos.c[of_video]).select_from(source)
             files |= {row[0]: row for row in connection.execute(listed).all()}
@@ -109,7 +110,7 @@ class Known:
 
 
 def plan_batch(
-    paths: Iterable[Path],
+    paths: Sequence[Path],
     archive_folder: Path,
     known: Known,
     settings: Settings,
@@ -140,7 +141,9 @@ def plan_batch(
     _take_samples([job for job, stored, _ in files if stored and _is_suspect(job, stored)])
     for job, stored, queued in files:
         _plan_file(plan, job, stored, queued, wanted, retrying)
-    plan.deleted = [path for name in unseen if is_deleted(path := Path(os.fsdecode(name)))]
+    # Other folders are other runs' business, and may not be mounted on this machine.
+    ours = (Path(os.fsdecode(name)) for name in filter(lies_under(paths), unseen))
+    plan.deleted = list(filter(is_deleted, ours))
     # Largest first, so that no worker is left alone with a long file at the end.
     plan.jobs.sort(key=lambda job: -job.size)
     _spot_known_content(plan.jobs, known)
@@ -186,7 +189,7 @@ def _plan_file(
 
 
 def _stamp(stored: Row[Any]) -> Stamp:
-    return Stamp(*stored[1:4])
+    return Stamp._make(stored[1:4])
 
 
 def _is_suspect(job: Job, stored: Row[Any]) -> bool:

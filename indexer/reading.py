@@ -51,18 +51,15 @@ def read_error(error: OSError) -> Failure:
 
 
 def _read(analyse: Work[Analysis] | None, path: Path, on_progress: Progress) -> Reading:
-    from indexer.probing import UnreadableError
+    from indexer.source_file import ReadError, UnreadableError
 
     try:
         with open_regular(path) as file:
-            before, checksum, analysis = Stamp.of(path), _Checksum(file, on_progress), None
+            before, checksum, analysis = Stamp.of(file), _Checksum(file, on_progress), None
             if analyse:
                 try:
                     analysis = analyse(path, checksum.follow)
-                    if checksum.stopped_short(analysis):
-                        # A share that was away for a moment looks the same, but only once.
-                        analysis = analyse(path, checksum.follow)
-                except OSError:
+                except ReadError:
                     raise
                 except UnreadableError as error:
                     # It is the file's fault only if the file can still be read.
@@ -73,10 +70,10 @@ def _read(analyse: Work[Analysis] | None, path: Path, on_progress: Progress) -> 
             try:
                 after = Stamp.of(path)
             except FileNotFoundError:
+                # Deleted or moved, and read to its end. On a share that went, damage is in doubt.
                 if analysis and analysis.damage:
                     raise
-                status = os.fstat(file.fileno())
-                after = Stamp(status.st_size, status.st_mtime_ns, before.ctime_ns)
+                after = Stamp.of(file)._replace(ctime_ns=before.ctime_ns)
     except OSError as error:
         return read_error(error)
     if after != before:
@@ -95,10 +92,8 @@ class _Checksum:
         self._file = file
         self._size = os.fstat(file.fileno()).st_size
         self._on_progress = on_progress
-        self._decoded = 0.0
 
     def follow(self, share: float) -> None:
-        self._decoded = share
         self.read_to(share)
         self._on_progress(share)
 
@@ -109,10 +104,3 @@ class _Checksum:
             self.position += len(piece)
             if (pieces := pieces + 1) % PIECES_A_REPORT == 0:
                 self._on_progress(self.position / self._size)
-
-    def stopped_short(self, analysis: Analysis) -> bool:
-        """Whether decoding ended well before the file does. An index or padding may lie there."""
-        unread = 1 - self._decoded
-        if analysis.damage:
-            return unread > 0.01
-        return unread > 0.1 and unread * self._size > 16 * PIECE

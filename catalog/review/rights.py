@@ -1,11 +1,11 @@
 """Rights on time ranges, and the strictest of them over any range."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal, Self
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, literal, select
+from sqlalchemy import Connection, Row, select
 
 from catalog.review.editing import (
     ConflictError,
@@ -20,12 +20,10 @@ from catalog.review.editing import (
 from catalog.review.ranges import (
     SLACK,
     Excerpt,
-    Time,
     VideoRange,
     changed_on_disk,
     indexed_anew,
     overlap,
-    overlapping,
     rows_by_video,
 )
 from catalog.review.tables import rights
@@ -141,59 +139,15 @@ def rights_over(
     return rights_of(connection, [Excerpt(video, start, end)], today)[0]
 
 
-def changed_videos(connection: Connection, among: Iterable[int] | None = None) -> set[int]:
+def changed_videos(connection: Connection, among: Iterable[int]) -> set[int]:
     """Those with rights whose file has changed on disk since it was indexed.
 
     It takes a stat for each, so a search asks only `among` the videos that it is about to show.
     """
-    if among is None:
-        among = connection.scalars(select(rights.c.video_id).distinct())
     has_rights = select(rights.c.id).where(rights.c.video_id == videos.c.id).exists()
     listed = select(videos, videos.c.id.label("video_id")).where(has_rights)
     found = rows_by_video(connection, listed, among)
     return {video_id for video_id, (row,) in found.items() if changed_on_disk(Video.of_row(row))}
-
-
-def rights_are(
-    status: Status,
-    video_id: ColumnElement[int],
-    start: Time,
-    end: Time,
-    today: date,
-    changed: Collection[int],
-) -> ColumnElement[bool]:
-    """`strictest` as a condition on the columns of an enclosing query.
-
-    SQL cannot see the disk, so `changed` is the result of `changed_videos`.
-    """
-    if status == "unknown":
-        clip = (video_id, start, end, today, changed)
-        return ~rights_are("restricted", *clip) & ~rights_are("cleared", *clip)
-
-    def touching() -> tuple[Any, Select[Any], ColumnElement[bool]]:
-        """A right's columns, those over the clip, and whether one holds with this status."""
-        table, file = rights.alias(), videos.alias()
-        right = table.c
-        found = (
-            select(literal(1))
-            .select_from(table.join(file))
-            .where(right.video_id == video_id, overlapping(right, start, end))
-            .correlate_except(table, file)
-        )
-        same_file = right.content == file.c.content
-        current = right.expires.is_(None) | (right.expires >= today)
-        return right, found, (right.status == status) & same_file & current
-
-    right, found, holds = touching()
-    with_status = select(rights.c.video_id).filter_by(status=status).correlate(None)
-    candidate = video_id.in_(with_status) & video_id.not_in(changed)
-    if status == "restricted":
-        return candidate & found.where(holds).exists()
-    following, others, _ = touching()
-    carried_on = others.where(following.start <= right.end + SLACK, following.end > right.end)
-    stops_short = (right.end < end - SLACK) & ~carried_on.exists()
-    begins = found.where(right.start <= start + SLACK).exists()
-    return candidate & begins & ~found.where(~holds | stops_short).exists()
 
 
 def _unchanged_video(connection: Connection, video_id: int) -> Video:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, case, func, select
+from sqlalchemy import Connection, Row, select
 
 from catalog.review.editing import checked_range, insert, known_video, locked_row
-from catalog.review.ranges import SLACK, Time, overlapping, rows_by_video
+from catalog.review.ranges import SLACK, rows_by_video
 from catalog.review.tables import standing_verdicts, verdicts
 from catalog.tables import videos
 
@@ -93,26 +93,3 @@ def verdicts_of(
     """For each (video id, start, end)."""
     standing = standing_by_video(connection, topic, (video_id for video_id, _, _ in ranges))
     return [verdict_over(standing.get(video_id, ()), start, end) for video_id, start, end in ranges]
-
-
-def verdict_is(
-    verdict: Verdict, topic: str, video_id: ColumnElement[int], start: Time, end: Time
-) -> ColumnElement[bool]:
-    """`verdict_over` as a condition on the columns of an enclosing query."""
-    if verdict == "none":
-        clip = (topic, video_id, start, end)
-        return ~verdict_is("confirmed", *clip) & ~verdict_is("rejected", *clip)
-    table = standing_verdicts.alias()
-    each = table.c
-    alike = (each.topic == topic) & (each.confirmed == (verdict == "confirmed"))
-    shared = case((each.end < end, each.end), else_=end) - case(
-        (each.start > start, each.start), else_=start
-    )
-    covered = (
-        select(func.coalesce(func.sum(shared), 0))
-        .where(alike, each.video_id == video_id, overlapping(each, start, end))
-        .correlate_except(table)
-    )
-    # The first test is made once, and spares most clips the sum.
-    judged = video_id.in_(select(each.video_id).where(alike).correlate(None))
-    return judged & (covered.scalar_subquery() > (end - start) / 2 + SLACK)

@@ -1,4 +1,3 @@
-import os
 from datetime import date, timedelta
 from fractions import Fraction
 from pathlib import Path
@@ -6,11 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from sqlalchemy import select
 
 from catalog.review import rights, tables
 from catalog.review.editing import ConflictError
-from catalog.tables import spans
 from catalog.videos import find_video
 from tests.catalog.analyses import store
 
@@ -40,17 +37,6 @@ def oracle(entered, first, end):
     return STATUSES[worst]
 
 
-def in_sql(connection, start, end, today=TODAY):
-    changed = rights.changed_videos(connection)
-    # Columns of an enclosing query, as in a search.
-    clip = (spans.c.video_id, spans.c.start + start, spans.c.start + end, today, changed)
-    return [
-        status
-        for status in STATUSES
-        if connection.scalar(select(spans.c.video_id).where(rights.rights_are(status, *clip)))
-    ]
-
-
 def test_rights_equal_a_frame_by_frame_oracle(archive):
     store(archive, Path("/a.mp4"), [0.9], seconds=float(FRAMES / RATE), rate=RATE)
     seen = set()
@@ -74,7 +60,6 @@ def test_rights_equal_a_frame_by_frame_oracle(archive):
             expected = oracle(entered, *asked)
             found = rights.rights_over(connection, find_video(connection, 1), start, end, TODAY)
             assert found.status == expected
-            assert in_sql(connection, start, end) == [expected]
         seen.add((expected, len(found.rights) > 1))
 
     check()
@@ -93,16 +78,16 @@ def source(archive, tmp_path):
 
 def over(archive, start=1, end=9, today=TODAY):
     with archive.reading() as connection:
-        found = rights.rights_over(connection, find_video(connection, 1), start, end, today)
-        assert in_sql(connection, max(start, 0), min(end, 10), today) == [found.status]
-    return found
+        return rights.rights_over(connection, find_video(connection, 1), start, end, today)
 
 
 def test_an_offline_file_keeps_its_rights_and_a_changed_one_loses_them(archive, source):
     shelved = source.rename(source.with_suffix(".away"))
     assert over(archive).status == "cleared"
     shelved.rename(source)
-    os.utime(source, (5, 5))
+    source.write_bytes(b"other pictures")
+    with archive.reading() as connection:
+        assert [rights.changed_videos(connection, among) for among in ([1], [2])] == [{1}, set()]
     assert (over(archive).status, "has changed" in over(archive).reason) == ("unknown", True)
     with archive.writing() as connection, pytest.raises(ConflictError, match="index it again"):
         rights.add_right(connection, 1, 0, 10, "cleared")

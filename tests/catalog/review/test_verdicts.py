@@ -2,11 +2,9 @@ from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sqlalchemy import select
 
 from catalog.review import tables, verdicts
 from catalog.review.examples import flood_examples
-from catalog.tables import spans
 from tests.catalog.analyses import ENCODER, analysis, store
 
 SECONDS = 8
@@ -36,10 +34,6 @@ def test_the_latest_verdict_on_most_of_a_range_wins_whatever_is_undone(archive):
             shown = seconds[slice(*asked)]
             expected = next((v for v in VERDICTS if shown.count(v) > len(shown) / 2), "none")
             assert verdicts.verdicts_of(connection, "flood", [(1, *asked)]) == [expected]
-            clip = ("flood", spans.c.video_id, spans.c.start + asked[0], spans.c.start + asked[1])
-            for verdict in VERDICTS:
-                found = select(spans).where(verdicts.verdict_is(verdict, *clip))
-                assert bool(connection.execute(found).all()) == (verdict == expected)
 
     check()
 

@@ -124,12 +124,6 @@ def test_a_share_that_drops_blames_no_video(desk, monkeypatch, how):
     assert (desk.index(), desk.video("a.mp4").error) == ({"Indexed": 1}, None)
 
 
-def test_decoding_that_stops_short_of_the_files_end_is_checked(desk):
-    desk.write("a.mp4", "elbe")
-    desk.instead = lambda _: len(desk.analysed) == 1 and cut_off()
-    assert (desk.index(), desk.video("a.mp4").error) == ({"Indexed": 1}, None)
-
-
 def test_results_that_the_database_refuses_cost_only_their_file(desk):
     desk.write("a.mp4", "elbe")
     desk.write("b.mp4", "oder")
@@ -194,3 +188,13 @@ def test_other_files_in_a_folder_are_no_failures(desk):
     assert (desk.index(), desk.plan.problems) == ({"Indexed": 1}, [])
     assert desk.index(paths=[pipe]) == {"Failure": 1}
     assert desk.video("pipe.mp4").error == "not a regular file"
+
+
+def test_a_deleted_file_leaves_the_queue_of_a_run_over_its_folder_only(desk):
+    paths = [desk.folder / "gone.mp4", desk.folder.with_name("another host's share") / "a.mp4"]
+    desk.write("a.mp4", "elbe")
+    desk.archive.mark_pending(paths)
+    with desk.archive.writing() as connection:
+        jobs.enqueue(connection, dict.fromkeys(paths, Stamp(1, 1)))
+    desk.index()
+    assert (list(queued(desk)), len(desk.listing())) == (["a.mp4"], 2)
