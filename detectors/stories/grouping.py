@@ -147,9 +147,11 @@ def _turns(
             and topics.link(starts[-1], time, story.end) <= LINK
         ):
             starts.append(time)
-    for start, until in pairwise([*starts, None]):
-        while start := topics.next_story(start, until or leaves, until or story.end):
-            starts.append(start)
+    for start, end in pairwise([*starts, story.end]):
+        turn = topics.next_story(start, min(end, leaves), end)
+        while turn is not None:
+            starts.append(turn)
+            turn = topics.next_story(turn, min(end, leaves), end)
     return sorted(starts)
 
 

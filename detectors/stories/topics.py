@@ -42,7 +42,7 @@ class Topics:
         The presenter `leaves` the screen for a report that lasts to `end`. Splitting an
         introduction would part its place from its pictures, so each side must hang together.
         """
-        found = []
+        found: list[tuple[float, float]] = []
         last = min(leaves - SHORTEST_LEAD_IN, start + CONTEXT)
         for turn, pause in self._pauses(start + SHORTEST_READ, last):
             read = self._stems(start, turn)
