@@ -1,32 +1,29 @@
-"""An archive folder, and the writing of results to it. Each video takes one transaction."""
+"""An archive folder, and every write of results to it. Each video takes one transaction.
+
+The code that writes is imported late, as it brings NumPy, which `status` does not need.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
-from sqlalchemy import Connection, Engine, Row, select
+from sqlalchemy import Connection, Engine, select
 from sqlalchemy.exc import DBAPIError
 
-from catalog import identity, rows
-from catalog.airings.storing import forget_airings, store_fingerprints
 from catalog.database import ArchiveError, for_writing, open_database
-from catalog.description import describe_from_file, set_captions
-from catalog.fixity import Content, Stamp, content_name
-from catalog.ingest import jobs
-from catalog.locations import all_locations, list_unknown, location_at, row_at, sign_locations
-from catalog.names import as_text
-from catalog.records import Analysis, Caption, Sidecars
+from catalog.fixity import Content, Stamp
+from catalog.locations import location_at, row_at
 from catalog.revisions import update_video
-from catalog.scores import Scorer, rescore_video
-from catalog.search_index.outlines import update_outline
-from catalog.stories.storing import forget_stories, outdate_stories
-from catalog.tables import RESULTS, embedded_captions, videos
-from catalog.transcripts.storing import forget_transcripts
+from catalog.tables import videos
 
-__all__ = ["Archive", "ArchiveError", "StoredFile", "update_video"]
+if TYPE_CHECKING:
+    from catalog.records import Analysis, Sidecars
+    from catalog.scores import Scorer
+
+__all__ = ["Archive", "ArchiveError", "StoredFile"]
 
 UNKNOWN = Content()
 
@@ -96,6 +93,8 @@ class Archive:
 
     def mark_pending(self, paths: Iterable[Path]) -> None:
         """Lists files that wait to be indexed. Those that the archive knows stay as they are."""
+        from catalog.identity import list_unknown
+
         with self.writing() as connection:
             list_unknown(connection, paths)
 
@@ -104,8 +103,8 @@ class Archive:
         path: Path,
         size: int,
         mtime_ns: int,
-        analysis: Analysis,
-        sidecars: Sidecars | None = None,
+        analysis: "Analysis",
+        sidecars: "Sidecars | None" = None,
         content: Content = UNKNOWN,
         ctime_ns: int | None = None,
     ) -> int:
@@ -113,41 +112,23 @@ class Archive:
 
         The id stays, unless the earlier content lives on at another path.
         """
-        stamp, sidecars = Stamp(size, mtime_ns, ctime_ns), sidecars or Sidecars()
+        from catalog.storing import store_analysis
+
+        stamp = Stamp(size, mtime_ns, ctime_ns)
         with self.writing() as connection:
-            jobs.finish(connection, path)
-            video = row_at(connection, path)
-            if video and identity.holds(connection, video, path, stamp, content):
-                identity.confirm(connection, video, path, stamp, content)
-            elif twin := identity.twin_of(connection, content):
-                identity.attach(connection, twin, path, stamp)
-                return int(twin.id)
-            else:
-                video = _with_new_content(connection, path, stamp, content)
-            _delete_results(connection, video.id)
-            update_video(connection, video.id, state="indexed", **rows.video_values(analysis))
-            for table, table_rows in rows.result_rows(video.id, analysis).items():
-                if table_rows:
-                    connection.execute(table.insert(), table_rows)
-            update_outline(connection, video.id)
-            store_fingerprints(connection, video.id, analysis.shots)
-            first, *others = (each.path for each in all_locations(connection, video))
-            describe_from_file(connection, video.id, first, analysis.source.tags, others)
-            _store_sidecars(connection, video.id, sidecars, {path: sidecars.signature})
-        return int(video.id)
+            return store_analysis(connection, path, stamp, content, analysis, sidecars)
 
     def store_sidecars(
-        self, path: Path, sidecars: Sidecars, signatures: Mapping[Path, str | None] | None = None
+        self, path: Path, sidecars: "Sidecars", signatures: Mapping[Path, str | None] | None = None
     ) -> None:
         """Replaces what came from the caption files beside an indexed video, and nothing else.
 
         `signatures` says what was read at each path of a video that has several.
         """
+        from catalog.storing import replace_sidecars
+
         with self.writing() as connection:
-            if video := row_at(connection, path):
-                read = signatures or {path: sidecars.signature}
-                _store_sidecars(connection, video.id, sidecars, read)
-                outdate_stories(connection, video.id)
+            replace_sidecars(connection, path, sidecars, signatures or {path: sidecars.signature})
 
     def store_failure(
         self,
@@ -163,30 +144,23 @@ class Archive:
         Earlier results go only if the file has changed, since they then describe other pictures.
         A file that has vanished keeps all it had: it is offline.
         """
-        stamp, present = Stamp(size, mtime_ns), os.path.exists(path)  # noqa: PTH110 (never raises)
+        from catalog.storing import store_failure
+
+        present = os.path.exists(path)  # noqa: PTH110 (never raises)
         with self.writing() as connection:
             video = row_at(connection, path)
-            if video and video.shot_count and not present:
-                return
-            values: rows.Values = {"state": "failed", "error": as_text(cause)}
-            if not (
-                video and identity.holds(connection, video, path, stamp, Content(None, sample))
-            ):
-                video = _with_new_content(connection, path, stamp, UNKNOWN, analysed=False)
-                _delete_results(connection, video.id)
-                describe_from_file(connection, video.id, path, {})
-                set_captions(connection, video.id, [])
-                values |= rows.NO_ANALYSIS
-            update_video(connection, video.id, **values)
-            jobs.fail(connection, path, stamp, cause, costly)
+            if present or not (video and video.shot_count):
+                store_failure(connection, path, Stamp(size, mtime_ns), sample, cause, costly)
 
     def rescore(
-        self, detectors_before: str, detectors_after: str, encoder: str, score: Scorer
+        self, detectors_before: str, detectors_after: str, encoder: str, score: "Scorer"
     ) -> int:
         """Scores videos anew from their stored vectors and evidence. Returns how many.
 
         `score` gives each span's flood probability and the picture encoder's part in it.
         """
+        from catalog.scores import rescore_video
+
         due = select(videos.c.id).where(
             videos.c.detectors == detectors_before, videos.c.encoder == encoder
         )
@@ -201,35 +175,3 @@ class Archive:
                     update_video(connection, video_id, detectors=detectors_after)
                     count += 1
         return count
-
-
-def _with_new_content(
-    connection: Connection, path: Path, stamp: Stamp, content: Content, analysed: bool = True
-) -> Row[Any]:
-    video = identity.make_room(connection, path)
-    name = content_name(video.content, path, stamp, content.sha256)
-    values = {"content": name if analysed or video.content else "", **content._asdict()}
-    connection.execute(videos.update().filter_by(id=video.id).values(**values, **stamp._asdict()))
-    forget_transcripts(connection, video.id)
-    return video
-
-
-def _store_sidecars(
-    connection: Connection, video_id: int, sidecars: Sidecars, read: Mapping[Path, str | None]
-) -> None:
-    inside = embedded_captions.c
-    embedded = select(inside.start, inside.end, inside.text).where(inside.video_id == video_id)
-    captions = [*map(Caption._make, connection.execute(embedded)), *sidecars.captions]
-    set_captions(connection, video_id, captions)
-    notes = [as_text(note) for note in sidecars.notes]
-    # The revision stays, as no cache holds words.
-    connection.execute(videos.update().filter_by(id=video_id).values(sidecar_notes=notes))
-    sign_locations(connection, video_id, read)
-
-
-def _delete_results(connection: Connection, video_id: int) -> None:
-    forget_stories(connection, video_id)
-    forget_airings(connection, video_id)
-    for table in reversed(RESULTS):
-        connection.execute(table.delete().where(table.c.video_id == video_id))
-    update_outline(connection, video_id)

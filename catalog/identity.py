@@ -5,11 +5,13 @@ give its place to new content while a waiting file may be that video, moved.
 """
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
+from catalog import rows
 from catalog.deleting import delete_video, work_on
 from catalog.description.from_file import describe_from_name
 from catalog.description.statements import state
@@ -20,7 +22,6 @@ from catalog.ingest.tables import jobs
 from catalog.locations import (
     Location,
     add_location,
-    add_pending,
     all_locations,
     change_location,
     drop_location,
@@ -28,7 +29,7 @@ from catalog.locations import (
     row_at,
     video_row,
 )
-from catalog.tables import videos
+from catalog.tables import other_paths, videos
 
 STALE = "stale"
 """In place of a signature of caption files, so that they are read again."""
@@ -115,11 +116,14 @@ def drop_path(connection: Connection, video: Row[Any], path: Path) -> None:
         describe_from_name(connection, video.id, first, replace=True)
 
 
-def merge_twins(connection: Connection, one: Row[Any], other: Row[Any]) -> list[str]:
-    """Makes one video of two that had no checksums, unless that would lose something.
+def merge_with_twin(connection: Connection, video_id: int) -> list[str]:
+    """Makes one video of two that were indexed before checksums, unless that would lose something.
 
     Returns the `content` of the one that went, if any.
     """
+    one = video_row(connection, video_id)
+    if (other := twin_of(connection, Content(one.sha256, one.sample), other_than=one.id)) is None:
+        return []
     for kept, going in sorted([(one, other), (other, one)], key=lambda pair: pair[0].id):
         if going.encoder in (None, kept.encoder) and not work_on(connection, going.id):
             locations = [] if going.replaced else all_locations(connection, going)
@@ -184,3 +188,16 @@ def _has_changed(connection: Connection, path: Path, video: Row[Any]) -> bool:
 def _waits(connection: Connection, alike: Any, but: Path | None = None) -> bool:
     found = select(jobs.c.path).where(WAITING, alike, jobs.c.path != os.fsencode(but or ""))
     return connection.scalar(found.limit(1)) is not None
+
+
+def add_pending(connection: Connection, paths: Iterable[Path]) -> None:
+    """Lists these files as videos that wait to be indexed. None may be known already."""
+    pending = {"state": "pending", "revision": 0, **rows.NO_ANALYSIS}
+    if added := [{"path": os.fsencode(path), **pending} for path in paths]:
+        connection.execute(videos.insert(), added)
+
+
+def list_unknown(connection: Connection, paths: Iterable[Path]) -> None:
+    """Adds those that the archive does not know as pending."""
+    known = set(connection.scalars(select(videos.c.path).union_all(select(other_paths.c.path))))
+    add_pending(connection, (p for p in dict.fromkeys(paths) if os.fsencode(p) not in known))

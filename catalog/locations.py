@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self
 
 from sqlalchemy import Connection, Row, Select, bindparam, select
 
-from catalog import rows
 from catalog.fixity import Stamp
 from catalog.tables import other_paths, videos
 
@@ -26,7 +25,7 @@ class Location(NamedTuple):
         stamp = Stamp(row.size, row.mtime_ns, row.ctime_ns)
         return cls(Path(os.fsdecode(row.path)), stamp, row.sidecars)
 
-    def values(self) -> rows.Values:
+    def values(self) -> dict[str, Any]:
         return {"path": os.fsencode(self.path), "sidecars": self.sidecars, **self.stamp._asdict()}
 
 
@@ -137,16 +136,3 @@ def restamp(connection: Connection, stamps: Mapping[Path, tuple[Stamp, Stamp]]) 
     copied = connection.execute(select(other_paths.c.video_id, other_paths.c.path)).all()
     for video_id in {row.video_id for row in copied if row.path in names}:
         _list_copies(connection, video_id)
-
-
-def add_pending(connection: Connection, paths: Iterable[Path]) -> None:
-    """Lists these files as videos that wait to be indexed. None may be known already."""
-    pending = {"state": "pending", "revision": 0, **rows.NO_ANALYSIS}
-    if added := [{"path": os.fsencode(path), **pending} for path in paths]:
-        connection.execute(videos.insert(), added)
-
-
-def list_unknown(connection: Connection, paths: Iterable[Path]) -> None:
-    """Adds those that the archive does not know as pending."""
-    known = set(connection.scalars(select(videos.c.path).union_all(select(other_paths.c.path))))
-    add_pending(connection, (p for p in dict.fromkeys(paths) if os.fsencode(p) not in known))

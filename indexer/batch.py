@@ -17,7 +17,7 @@ from catalog.deleting import delete_cached
 from catalog.fixity import Content, sample_of
 from catalog.ingest import jobs as queue
 from catalog.ingest.runs import bury_dead_runs
-from catalog.locations import list_unknown, location_at, restamp, row_at
+from catalog.locations import location_at, restamp, row_at
 from catalog.records import Analysis, Sidecars
 from catalog.timecode import TapeTimecode
 from indexer import settling
@@ -123,7 +123,7 @@ class Batch:
                 restamp(connection, plan.restamped)
                 for path in plan.deleted:
                     identity.forget_unread(connection, path)
-                list_unknown(connection, self._open)
+                identity.list_unknown(connection, self._open)
                 queue.enqueue(connection, {job.path: job.stamp for job in plan.jobs})
                 sampled = {job.path: {"sample": job.sample} for job in plan.jobs if job.sample}
                 queue.change_jobs(connection, sampled)
@@ -270,7 +270,13 @@ class Batch:
             self._fail(job, f"its results cannot be stored: {error.__cause__.orig}", costly=True)
             return
         with self._archive.reading() as connection:
+            twinned = identity.twin_of(connection, content, other_than=video_id)
             video = row_at(connection, job.path)
+        if twinned:
+            with self._archive.writing() as connection:
+                merged = identity.merge_with_twin(connection, video_id)
+                video = row_at(connection, job.path)
+            delete_cached(self._archive.folder, merged)
         if video and video.copies:
             sidecars = recaption(job.path, self._archive, self._finder)
         self._run.count(footage_seconds=seconds)

@@ -51,8 +51,7 @@ def recognise(archive: Archive, job: Job, missing: Missing) -> None:
             connection, video, job.path, job.stamp, _comparable(video, content)
         ):
             identity.confirm(connection, video, job.path, job.stamp, content)
-            if not video.sha256 and (twin := identity.twin_of(connection, content, video.id)):
-                merged = identity.merge_twins(connection, twin, video_row(connection, video.id))
+            merged = identity.merge_with_twin(connection, video.id)
         elif twin := identity.twin_of(connection, content) or (
             _unhashed(connection, job) if left else None
         ):

@@ -20,6 +20,7 @@ from catalog.review.notes import add_note
 from catalog.tables import videos
 from catalog.videos import with_locations
 from indexer.heartbeat import running
+from tests.catalog.analyses import store
 from tests.indexer import tapes
 
 
@@ -248,3 +249,12 @@ def test_a_much_copied_file_keeps_every_path_through_a_move(desk):
     with desk.archive.reading() as connection:
         ((_, locations),) = with_locations(connection)
     assert {each.path for each in locations} == set((desk.folder / "new").iterdir())
+
+
+def test_out_of_date_videos_without_checksums_are_merged_as_they_are_analysed(desk):
+    for name in ("a.mp4", "b.mp4"):
+        store(desk.archive, desk.write(name, "elbe"), [0.9], detectors="older")
+    video_id = clear(desk, "b.mp4")
+    desk.index()
+    assert desk.listing() == {video_id: ["a.mp4", "b.mp4"]}
+    assert (rights_of(desk, "a.mp4"), desk.index()) == ("cleared", {})

@@ -1,0 +1,106 @@
+"""Writes a video's results, or its failure. Each function works in its caller's transaction."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from catalog import identity, rows
+from catalog.airings.storing import forget_airings, store_fingerprints
+from catalog.description import describe_from_file, set_captions
+from catalog.fixity import Content, Stamp, content_name
+from catalog.ingest import jobs
+from catalog.locations import all_locations, row_at, sign_locations
+from catalog.names import as_text
+from catalog.records import Analysis, Caption, Sidecars
+from catalog.revisions import update_video
+from catalog.search_index.outlines import update_outline
+from catalog.stories.storing import forget_stories, outdate_stories
+from catalog.tables import RESULTS, embedded_captions, videos
+from catalog.transcripts.storing import forget_transcripts
+
+
+def store_analysis(
+    connection: Connection,
+    path: Path,
+    stamp: Stamp,
+    content: Content,
+    analysis: Analysis,
+    sidecars: Sidecars | None,
+) -> int:
+    jobs.finish(connection, path)
+    video, sidecars = row_at(connection, path), sidecars or Sidecars()
+    if video and identity.holds(connection, video, path, stamp, content):
+        identity.confirm(connection, video, path, stamp, content)
+    elif twin := identity.twin_of(connection, content):
+        identity.attach(connection, twin, path, stamp)
+        return int(twin.id)
+    else:
+        video = _with_new_content(connection, path, stamp, content)
+    _delete_results(connection, video.id)
+    update_video(connection, video.id, state="indexed", **rows.video_values(analysis))
+    for table, table_rows in rows.result_rows(video.id, analysis).items():
+        if table_rows:
+            connection.execute(table.insert(), table_rows)
+    update_outline(connection, video.id)
+    store_fingerprints(connection, video.id, analysis.shots)
+    first, *others = (each.path for each in all_locations(connection, video))
+    describe_from_file(connection, video.id, first, analysis.source.tags, others)
+    _store_sidecars(connection, video.id, sidecars, {path: sidecars.signature})
+    return int(video.id)
+
+
+def replace_sidecars(
+    connection: Connection, path: Path, sidecars: Sidecars, read: Mapping[Path, str | None]
+) -> None:
+    if video := row_at(connection, path):
+        _store_sidecars(connection, video.id, sidecars, read)
+        outdate_stories(connection, video.id)
+
+
+def store_failure(
+    connection: Connection, path: Path, stamp: Stamp, sample: str | None, cause: str, costly: bool
+) -> None:
+    video = row_at(connection, path)
+    values: rows.Values = {"state": "failed", "error": as_text(cause)}
+    if not (video and identity.holds(connection, video, path, stamp, Content(None, sample))):
+        video = _with_new_content(connection, path, stamp, Content(), analysed=False)
+        _delete_results(connection, video.id)
+        describe_from_file(connection, video.id, path, {})
+        set_captions(connection, video.id, [])
+        values |= rows.NO_ANALYSIS
+    update_video(connection, video.id, **values)
+    jobs.fail(connection, path, stamp, cause, costly)
+
+
+def _with_new_content(
+    connection: Connection, path: Path, stamp: Stamp, content: Content, analysed: bool = True
+) -> Row[Any]:
+    video = identity.make_room(connection, path)
+    name = content_name(video.content, path, stamp, content.sha256)
+    values = {"content": name if analysed or video.content else "", **content._asdict()}
+    connection.execute(videos.update().filter_by(id=video.id).values(**values, **stamp._asdict()))
+    forget_transcripts(connection, video.id)
+    return video
+
+
+def _store_sidecars(
+    connection: Connection, video_id: int, sidecars: Sidecars, read: Mapping[Path, str | None]
+) -> None:
+    inside = embedded_captions.c
+    embedded = select(inside.start, inside.end, inside.text).where(inside.video_id == video_id)
+    captions = [*map(Caption._make, connection.execute(embedded)), *sidecars.captions]
+    set_captions(connection, video_id, captions)
+    notes = [as_text(note) for note in sidecars.notes]
+    # The revision stays, as no cache holds words.
+    connection.execute(videos.update().filter_by(id=video_id).values(sidecar_notes=notes))
+    sign_locations(connection, video_id, read)
+
+
+def _delete_results(connection: Connection, video_id: int) -> None:
+    forget_stories(connection, video_id)
+    forget_airings(connection, video_id)
+    for table in reversed(RESULTS):
+        connection.execute(table.delete().where(table.c.video_id == video_id))
+    update_outline(connection, video_id)
