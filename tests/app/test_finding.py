@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -17,6 +18,7 @@ from tests.app.browsing import numbered_frames, serious_faults, visiting
 from tests.app.serving import serving
 from tests.catalog.analyses import JPEG, TopicMatcher, store
 from tests.catalog.catalogued import caption, describe, fill
+from tests.catalog.plain_search import air
 from tests.catalog.test_search_filters import FireEmbedder
 from training.encoding import write_video
 
@@ -46,8 +48,51 @@ def test_the_api_says_how_it_read_the_query_and_why_clips_match(client):
     assert client.get("/api/search", query_string={"like": clip["like"]}).json["total"] == 1
 
 
+def test_paging_goes_on_past_the_count(client, monkeypatch):
+    monkeypatch.setattr("catalog.search.engine.COUNTED", 1)
+    monkeypatch.setattr("app.results.PAGE_SIZE", 1)
+    replies = [client.get(f"/api/search?q=flood&per_page=1&page={n}").json for n in (1, 3, 4)]
+    assert [(each["total"], each["total_exact"]) for each in replies] == [
+        (2, False),
+        (4, False),
+        (4, True),
+    ]
+    assert client.get("/api/search?q=flood&per_page=1&count=all").json["total"] == 4
+    page = client.get("/?q=flood&page=2").text
+    assert "More than 2 flood clips" in page
+    assert 'rel="next" href="/?q=flood&amp;page=3"' in page
+    (link,) = re.findall('id="count-all" href="(.*?)"', page)
+    assert re.search(r">\s*4 flood clips", client.get(html.unescape(link)).text)
+
+
+def test_a_switch_lists_every_airing(client, archive):
+    assert "all-airings" not in client.get("/?q=flood").text
+    with archive.writing() as connection:
+        for video_id in (1, 2):
+            air(connection, video_id, 1, 2, 4, footage=1)
+    reply = client.get("/api/search?q=flood").json
+    aired = reply["items"][0]["aired"]
+    assert (reply["total"], reply["folded"], reply["items"][1]["aired"]) == (3, 1, None)
+    assert (aired["times"], aired["first"]["broadcast"]) == (2, "2002-08-17")
+    (link,) = re.findall('id="all-airings" href="(.*?)"', client.get("/?q=flood").text)
+    assert client.get(html.unescape(link)).text.count('<a class="clip ') == 4
+    command = ["flood", "--format", "json", "--archive", str(archive.folder)]
+    said = [CliRunner().invoke(search_command, command + more) for more in ([], ["--all-airings"])]
+    assert [each.stdout.count('"rank"') for each in said] == [3, 4]
+    assert ["--all-airings" in each.stderr for each in said] == [True, False]
+
+
 @pytest.mark.parametrize(
-    "query", ["right=cleared", "q=flood&page=0", "min_water=%00", "like=9@1", "q=" + "x" * 501]
+    "query",
+    [
+        "right=cleared",
+        "q=flood&page=0",
+        "min_water=%00",
+        "like=9@1",
+        "q=" + "x" * 501,
+        "count=1",
+        "airings=1",
+    ],
 )
 def test_the_api_refuses_what_it_does_not_understand(client, query):
     reply = client.get(f"/api/search?{query}")
