@@ -26,6 +26,7 @@ from indexer.viewing import View
 
 # Up to standard definition, one thread decodes as fast as the detectors work.
 QUICK_PIXELS = 1024 * 576
+MOST_DEMUXER_ERRORS = 1000
 
 
 class DamageOnThreadsError(Exception):
@@ -161,24 +162,30 @@ class VideoFile:
         self._damaged = [*self._damaged[:1], self.end]
 
     def _packets(self) -> Iterator["av.Packet[Any]"]:
-        try:
-            for packet in self.container.demux(self._demuxed):
-                if self.captions and packet.stream is not self.track:
-                    self.captions.add_packet(packet)
-                    continue
-                if packet.is_corrupt or (packet.size and self._shows_damage(memoryview(packet))):
-                    self._note_damage()
-                if packet.size:
-                    self.progress = max(self.progress, (packet.pos or 0) / self._size)
-                    self._last_packet = range(packet.pos or 0, (packet.pos or 0) + packet.size)
-                    self._coded_timecode.mark(packet)
-                    yield packet
-        except MemoryError:
-            raise
-        except av.FFmpegError:
-            self._note_damage()
-        except IndexError:
-            # After the last packet, PyAV can trip over a track that a broadcast stream added late.
+        for packet in self._demux():
+            if self.captions and packet.stream is not self.track:
+                self.captions.add_packet(packet)
+                continue
+            if packet.is_corrupt or (packet.size and self._shows_damage(memoryview(packet))):
+                self._note_damage()
+            if packet.size:
+                self.progress = max(self.progress, (packet.pos or 0) / self._size)
+                self._last_packet = range(packet.pos or 0, (packet.pos or 0) + packet.size)
+                self._coded_timecode.mark(packet)
+                yield packet
+
+    def _demux(self) -> Iterator["av.Packet[Any]"]:
+        """After a packet that it cannot read, a demuxer may well read the next."""
+        for _ in range(MOST_DEMUXER_ERRORS):
+            try:
+                yield from self.container.demux(self._demuxed)
+            except av.FFmpegError:
+                # Even its lack of memory, which means a packet of an absurd stated size.
+                self._note_damage()
+                continue
+            except IndexError:
+                # After the last packet, PyAV can trip over a track that a stream added late.
+                pass
             return
 
     def frames(self) -> Iterator[Frame]:

@@ -178,6 +178,15 @@ def test_pictures_that_wmv_skips_are_told_from_dropped_frames(tmp_path, sound):
     assert video.damage.startswith("damaged")
 
 
+def test_a_frame_of_an_absurd_stated_size_is_damage(tmp_path):
+    path = write_video(tmp_path / "a.mov", scenes.street(30), codec="mpeg4")
+    sizes = path.read_bytes().rindex(b"stsz") + 16
+    overwrite(path, sizes + 4 * 15, b"\x3f\xff\xff\xff")
+    video = decoded(path)
+    assert video.count >= 15
+    assert video.damage
+
+
 def test_damaged_copies_cost_only_themselves(tmp_path):
     names = ["anamorphic.vob", "transport.ts", "windows.wmv", "web.webm", "ten-bit.mp4"]
     verdict = damage.trial(tmp_path, names, copies=30)
