@@ -114,7 +114,7 @@ class Assembly:
         )
 
     def inset(self) -> Pixels:
-        return next(self._unused[1].pop().frames(1))
+        return np.asarray(next(self._unused[1].pop().frames(1)), np.uint8)
 
     def add_story(self, pieces: list[Piece]) -> None:
         start = self.now
