@@ -22,39 +22,53 @@ MASK_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Findings:
+class Look:
+    """What is known before the water mask, which costs as much as all of this."""
+
     active: Box
     path: Maps
     patch: PatchScores
+    patch_score: float
+
+
+@dataclass(frozen=True)
+class Findings(Look):
     mask_starts: list[int]
     """The frames at which one mask takes over from the last."""
     mask_frames: list[int]
     """The frames that the masks were made for."""
     water: Water
-    patch_score: float
     water_share: float
 
 
 def examine(
     frames: Pixels, times: Times, clear: Mask, patch_model: PatchModel, water_model: WaterModel
 ) -> Findings:
+    return find_water(frames, times, look_at(frames, times, clear, patch_model), water_model)
+
+
+def look_at(frames: Pixels, times: Times, clear: Mask, model: PatchModel) -> Look:
     """`clear` marks the frames outside transitions."""
     counted = clear if clear.any() else ~clear
     active = active_picture(frames[counted])
     path = camera_path(frames, times)
-    patch = patch_model.score(block_features(frames), active, block_ripple(frames, times, path))
-    starts = _mask_starts(times)
+    patch = model.score(block_features(frames), active, block_ripple(frames, times, path))
+    return Look(active, path, patch, float(patch.curve[counted].mean()))
+
+
+def find_water(
+    frames: Pixels, times: Times, look: Look, model: WaterModel, once: bool = False
+) -> Findings:
+    """Twice a second, or `once` where only the share of water is wanted."""
+    starts = [0] if once else _mask_starts(times)
     middles = [(a + b) // 2 for a, b in zip(starts, [*starts[1:], len(frames)], strict=True)]
-    water = water_model.detect(frames, times, path, middles, patch.blocks[middles])
+    water = model.detect(frames, times, look.path, middles, look.patch.blocks[middles])
     return Findings(
-        active=active,
-        path=path,
-        patch=patch,
+        **vars(look),
         mask_starts=starts,
         mask_frames=middles,
         water=water,
-        patch_score=float(patch.curve[counted].mean()),
-        water_share=float(water.masks[:, active.mask(ROWS, COLUMNS)].mean()),
+        water_share=float(water.masks[:, look.active.mask(ROWS, COLUMNS)].mean()),
     )
 
 

@@ -6,7 +6,13 @@ from pathlib import Path
 
 from catalog.records import Analysis
 from indexer.decoding import DamageOnThreadsError, VideoFile
-from indexer.examining import choose_key_frames, encode_key_frame, examine_passage
+from indexer.examining import (
+    choose_key_frames,
+    encode_key_frame,
+    examine_passage,
+    find_water_in,
+    mark_dry_spans,
+)
 from indexer.models import Models
 from indexer.passages import passages
 from indexer.shot_builder import ShotBuilder
@@ -45,11 +51,11 @@ def _analyse(
         examined = threads.map(partial(examine_passage, models), parts)
         encoded = threads.map(partial(encode_key_frame, models), choose_key_frames(examined))
         shot = ShotBuilder(models)
-        for each in encoded:
+        for each, found in threads.map(partial(find_water_in, models), mark_dry_spans(encoded)):
             if each.passage.transition:
                 shots.append(shot.finish())
                 shot = ShotBuilder(models, each.passage.transition)
-            shot.add(each)
+            shot.add(each, found)
             on_progress(video.progress)
         shots.append(shot.finish())
     assert video.captions is not None

@@ -7,6 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from catalog.records import Shot, Span, WaterMask
+from detectors.classic import Findings
 from detectors.fingerprints import Trace, join_traces
 from detectors.frames import HEIGHT, WIDTH, Pixels, Scores, Times
 from detectors.masks import MaskTracker
@@ -39,8 +40,8 @@ class ShotBuilder:
         self._water_seconds = 0.0
         self._mask_evidence: Counter[str] = Counter()
 
-    def add(self, examined: Examined) -> None:
-        passage, found = examined.passage, examined.found
+    def add(self, examined: Examined, found: Findings) -> None:
+        passage = examined.passage
         self._times.append(passage.times)
         self._curves.append(np.rint(found.patch.curve * 255).astype(np.uint8))
         self._traces.append(examined.trace)
@@ -51,10 +52,10 @@ class ShotBuilder:
         span.end = passage.end
         span.patch_scores.append(found.patch_score)
         span.water_shares.append(found.water_share)
-        self._add_masks(examined)
+        self._add_masks(examined, found)
 
-    def _add_masks(self, examined: Examined) -> None:
-        passage, found = examined.passage, examined.found
+    def _add_masks(self, examined: Examined, found: Findings) -> None:
+        passage = examined.passage
         area = found.active.mask(HEIGHT, WIDTH).mean()
         starts = passage.times[found.mask_starts].tolist()
         masks = self._tracker.masks(passage.frames, found, examined.key)

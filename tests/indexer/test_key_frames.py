@@ -44,6 +44,17 @@ def test_a_changing_picture_is_sampled_within_four_seconds_and_a_still_one_once(
 
 
 @pytest.mark.encoder
+def test_sparing_dry_spans_the_forest_changes_no_mask(bulletin, monkeypatch):
+    models = Models.load(Settings(encoder=prepare()))
+    spared = analyse(bulletin, models, threads=3).shots
+    monkeypatch.setattr("indexer.examining.STILL_WET", 0)
+    full = analyse(bulletin, models).shots
+    assert len(full[4].masks) == 12
+    assert [shot.masks for shot in spared] == [shot.masks for shot in full]
+    assert [shot.flood for shot in spared] == pytest.approx([s.flood for s in full], abs=0.01)
+
+
+@pytest.mark.encoder
 def test_a_short_flood_in_a_long_pan_gets_its_own_in_and_out(tmp_path):
     path = write_video(tmp_path / "pan.mp4", pan_past_a_flood(60, 36))
     (shot,) = analyse(path, Models.load(Settings(encoder=prepare()))).shots
