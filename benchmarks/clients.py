@@ -81,7 +81,7 @@ def write_footage(folder, count):
 def search_during_ingest(footage, archive, classic):
     index = [*FLOODREEL, "index", "--archive", archive, *["--classic"] * classic]
     subprocess.run([*index, footage / "item0.mp4"], check=True, capture_output=True)
-    tally, stop = Tally(), threading.Event()
+    tally, stop, said = Tally(), threading.Event(), ""
     with serving(archive) as url, ThreadPoolExecutor(CLIENTS) as pool:
         watcher, searches, checks = Client(url, tally), list(SEARCHES), [{}]
         if not classic:
@@ -100,6 +100,7 @@ def search_during_ingest(footage, archive, classic):
         try:
             with subprocess.Popen([*index, footage], stderr=subprocess.PIPE, text=True) as run:
                 for line in run.stderr:
+                    said += line
                     path = Path(line.partition(": ")[0])
                     if path.suffix == ".mp4":
                         tally.stored += 1
@@ -112,7 +113,7 @@ def search_during_ingest(footage, archive, classic):
         for client in browsing:
             client.result()
     if run.returncode:
-        tally.errors.append(f"index exited with {run.returncode}")
+        tally.errors.append(f"index exited with {run.returncode}:\n{said}")
     return tally
 
 

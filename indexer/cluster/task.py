@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any, Generic
 
 from distributed import get_worker
-from distributed.utils import thread_state
 
 from indexer.worker_process import STOPPED, Failure, Result, Work, Worker
 
@@ -108,7 +107,8 @@ def _start(load: Callable[[], Work[Result]]) -> Worker[Result]:
 
 
 def _watch(worker: Worker[Result], task: Task[Result]) -> Result | Failure:
-    dask_worker, key, told = get_worker(), thread_state.key, -math.inf
+    dask_worker, told = get_worker(), -math.inf
+    key = dask_worker.get_current_task()
     state = dask_worker.state.tasks[key]
     worker.begin(task.path)
     # A task is cancelled when the run that sent it has ended.

@@ -127,7 +127,7 @@ def test_a_run_goes_on_without_a_broken_worker_but_not_without_its_scheduler(tmp
 
         reports = run(cluster, files(tmp_path, "held"))
         next(reports)
-        cluster.scheduler.terminate()
+        cluster.scheduler.kill()
         with pytest.raises(SetupError, match="lost the scheduler"):
             outcomes(reports)
 

@@ -78,7 +78,7 @@ def test_the_servers_own_limits(client, archive, video, monkeypatch):
         assert client.get("/api/lists/1/export/clips").status_code == 503
     stored(archive, "/other.mov")
     monkeypatch.setattr(routes, "MOST_CLIPS", 1)
-    assert "this search has 2" in client.get("/api/export/csv?q=flood").json["error"]
+    assert "this search has more" in client.get("/api/export/csv?q=flood").json["error"]
 
 
 @pytest.mark.parametrize(
