@@ -28,7 +28,9 @@ Stretch = tuple[int, float, float]
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--half", type=click.Choice(["tune", "held-out"]), default="held-out")
-@click.option("--seed", "seeds", type=int, multiple=True, default=[1, 2], help="One archive each.")
+@click.option(
+    "--seed", "seeds", type=int, multiple=True, default=[3, 4, 5], help="One archive each."
+)
 @click.option("--keep", type=click.Path(path_type=Path), help="Keeps the bulletins here.")
 def main(data: Path, half: Half, seeds: list[int], keep: Path | None) -> None:
     counts: Counter[tuple[str, str]] = Counter()
@@ -39,7 +41,7 @@ def main(data: Path, half: Half, seeds: list[int], keep: Path | None) -> None:
                 assemble(data, half, folder, seed)
             truth = json.loads((folder / "truth.json").read_text())
             files = sorted({folder / airing["file"] for airing in truth})
-            index = [*FLOODREEL, "index", "--classic", "--archive", archive, *files]
+            index = [*FLOODREEL, "index", "--classic", "--archive", *map(str, [archive, *files])]
             subprocess.run(index, check=True, capture_output=True)
             counts += count_pairs(truth, _stretches(archive, truth))
     print(

@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections import deque
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -27,6 +28,7 @@ SHOTS = TITLES + PRESENTERS + REPEATS + FRESH
 DAYS_REPEATED = 7
 MEASURED = 20
 """Bulletins, up to each size."""
+_BARE = Shot(0, 0, None, 0, 0, None, np.empty(0), np.empty(0, np.uint8), [], [])
 
 
 def scene(random: Generator) -> Scores:
@@ -49,9 +51,10 @@ def as_shots(random: Generator, footages: list[Scores]) -> list[Shot]:
     shots, first, gain = [], 0, random.uniform(0.85, 1.1)
     for cells in footages:
         aired = (gain * cells + random.normal(0, 0.3, cells.shape)).astype(np.float32)
-        times = (first / RATE, (first + len(cells)) / RATE)
-        unused = (None, 0.0, 0.0, None, np.empty(0), np.empty(0, np.uint8))
-        shots.append(Shot(*times, *unused, [], [], Fingerprint(first, aired).pack()))
+        start, end = first / RATE, (first + len(cells)) / RATE
+        shots.append(
+            replace(_BARE, start=start, end=end, fingerprint=Fingerprint(first, aired).pack())
+        )
         first += len(cells)
     return shots
 

@@ -10,11 +10,13 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.real_shots import RATE, Half, MovingPhoto, Take, moving_photos, takes
+from benchmarks.real_shots import RATE, Half, MovingPhoto, Take, half_of, moving_photos, takes
 from detectors.frames import Pixels
 from training.channels import SHAPES, Channel
 from training.encoding import write_video
 
+ALSO_TUNED_ON = {"studio"}
+"""The common tuning half has no long shot of a speaker."""
 SECONDS = 4.0
 """Longer takes are cut into footages of this length, which are then each other's look-alikes."""
 LONGEST_TRIM = 0.2
@@ -66,7 +68,7 @@ def assemble(data: Path, half: Half, folder: Path, seed: int = 0) -> None:
         path, shots, time = folder / f"{bulletin:02}{suffix}", [], 0.0
         for number in _apart(numbers, footages, random):
             whole, footage = pictures[number], footages[number]
-            head, tail = random.integers(0, LONGEST_TRIM * len(whole), 2, endpoint=True)
+            head, tail = random.integers(0, int(LONGEST_TRIM * len(whole)), 2, endpoint=True)
             shots.append(whole[head : len(whole) - tail])
             start, time = time, time + len(shots[-1]) / RATE
             about = {"footage": number, "kind": footage.kind, "scene": footage.scene}
@@ -86,7 +88,9 @@ def assemble(data: Path, half: Half, folder: Path, seed: int = 0) -> None:
 
 
 def _footages(data: Path, half: Half, random: Generator) -> Iterator[Footage]:
-    for take in takes(data, half):
+    for take in [*takes(data, "tune"), *takes(data, "held-out")]:
+        if half != ("tune" if take.source in ALSO_TUNED_ON else half_of(take.source)):
+            continue
         for part in range(max(1, int(take.seconds / SECONDS))):
             yield Footage("video", take.source, take, part * SECONDS, min(SECONDS, take.seconds))
     photos = [photo for photo in moving_photos(data, half) if photo.source != "newscast"]
@@ -101,7 +105,7 @@ def _footages(data: Path, half: Half, random: Generator) -> Iterator[Footage]:
 
 def _apart(numbers: list[int], footages: list[Footage], random: Generator) -> list[int]:
     """Shuffled, with each scene spread out, as an editor avoids jump cuts."""
-    places = {}
+    places: dict[int, float] = {}
     for scene in dict.fromkeys(footages[number].scene for number in numbers):
         own = random.permutation([n for n in numbers if footages[n].scene == scene]).tolist()
         phase = random.random()

@@ -18,8 +18,11 @@ Buckets = dict[int, list[int]]
 
 
 def rows_among(
-    connection: Connection, query: Select[Any], column: Column[Any], wanted: Iterable[int]
-) -> Iterator[Row[Any]]:
+    connection: Connection,
+    query: Select[*tuple[Any, ...]],
+    column: Column[Any],
+    wanted: Iterable[int],
+) -> Iterator[Row[*tuple[Any, ...]]]:
     ordered, some = sorted(set(wanted)), query.where(column.in_(bindparam("some", expanding=True)))
     for first in range(0, len(ordered), IDS_AT_ONCE):
         yield from connection.execute(some, {"some": ordered[first : first + IDS_AT_ONCE]}).all()
@@ -31,12 +34,12 @@ def unmatched_videos(connection: Connection) -> list[int]:
 
 def unmatched_of(connection: Connection, video_id: int) -> dict[int, bytes]:
     """Its fingerprints, by their ids, unless it has been matched."""
-    own = select(fingerprints.c["id", "fingerprint"]).filter_by(video_id=video_id).where(UNMATCHED)
+    own = select(*fingerprints.c["id", "fingerprint"]).filter_by(video_id=video_id).where(UNMATCHED)
     return {row.id: row.fingerprint for row in connection.execute(own.order_by("id"))}
 
 
 def fingerprints_by_id(connection: Connection, ids: Iterable[int]) -> dict[int, bytes]:
-    stored = select(fingerprints.c["id", "fingerprint"])
+    stored = select(*fingerprints.c["id", "fingerprint"])
     return {row[0]: row[1] for row in rows_among(connection, stored, fingerprints.c.id, ids)}
 
 
@@ -74,7 +77,9 @@ def file_keys(connection: Connection, keys: Mapping[int, Collection[int]], held:
 
 
 def unfile_keys(connection: Connection, video_id: int) -> None:
-    own = select(fingerprints.c["id", "filed_under"]).filter_by(video_id=video_id).where(~UNMATCHED)
+    own = (
+        select(*fingerprints.c["id", "filed_under"]).filter_by(video_id=video_id).where(~UNMATCHED)
+    )
     rows = connection.execute(own).all()
     _drop(connection, [(key, n) for n, keys in rows for (key,) in struct.iter_unpack("<i", keys)])
 

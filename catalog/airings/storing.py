@@ -19,8 +19,8 @@ JOINING_SHARE = 0.6
 _others = airings.alias()
 _beyond = select(_others.c.shot).where(_others.c.footage == airings.c.footage).offset(SETTLED)
 _STANDING = select(
-    fingerprints.c["id", "video_id", "shot", "start", "end"],
-    airings.c["footage", "origin", "common"],
+    *fingerprints.c["id", "video_id", "shot", "start", "end"],
+    *airings.c["footage", "origin", "common"],
     _beyond.limit(1).scalar_subquery().is_not(None).label("is_settled"),
 ).outerjoin(
     airings,
@@ -57,7 +57,7 @@ def store_copies(connection: Connection, found: Collection[Copy]) -> None:
 def forget_airings(connection: Connection, video_id: int) -> None:
     """Called before the video's results are deleted or replaced."""
     own = copies.c.one.in_(select(fingerprints.c.id).filter_by(video_id=video_id))
-    pairs = connection.execute(select(copies.c["one", "other"]).where(own)).all()
+    pairs = connection.execute(select(*copies.c["one", "other"]).where(own)).all()
     if pairs:
         mirror = copies.delete().filter_by(one=bindparam("a"), other=bindparam("b"))
         connection.execute(mirror, [{"a": other, "b": one} for one, other in pairs])

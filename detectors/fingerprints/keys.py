@@ -40,7 +40,7 @@ def _look_directions(rows: int, columns: int, tables: int) -> Scores:
     near = np.exp(-((row - row[:, None]) ** 2 + (column - column[:, None]) ** 2) / 4)
     surroundings = SHARPENING * near / near.sum(axis=0) + (1 - SHARPENING) / len(row)
     detail = (np.eye(len(row)) - surroundings).astype(np.float32)
-    return detail @ _directions(len(row), tables * LOOK_DIGITS)
+    return np.asarray(detail @ _directions(len(row), tables * LOOK_DIGITS))
 
 
 _WIDE = _look_directions(CLEAR.stop, COLUMNS, WIDE_TABLES)

@@ -18,12 +18,14 @@ FEWEST_SHARED = 4
 """Samples. Copies must also share half of the shorter."""
 # In grey levels.
 CODING_NOISE = 0.3
+FAINT_CHANGE = 0.4
 STRONG_CHANGE = 1.5
 STILL_TOLERANCE = 6.0
 # Correlations.
 SAME_SCENE = 0.8
 SAME_LOOK = 0.95
 SAME_PLACE = 0.98
+SAME_MOVEMENT = 0.78
 SAME_JOLTS = 0.3
 SAME_DRIFT = 0.38
 CONTRADICTING = 0.15
@@ -131,7 +133,7 @@ def _best_offset(ours: Scores, theirs: Scores, fewest: int) -> float:
     offsets = np.arange(fewest - len(ours), len(theirs) - fewest + 1)
     if len(ours) * len(theirs) < 1 << 16:
         lags = np.arange(len(theirs)) - np.arange(len(ours))[:, None]
-        sums = np.bincount((lags % size).ravel(), (ours @ theirs.T).ravel(), size)
+        sums = np.bincount((lags % size).ravel(), (ours @ theirs.T).ravel(), size).astype(float)
     else:
         size = 1 << size.bit_length()
         spectra = np.fft.rfft(ours, size, axis=0).conj() * np.fft.rfft(theirs, size, axis=0)
@@ -170,6 +172,10 @@ def _same_moments(ours: Scores, theirs: Scores) -> bool:
     if look < SAME_LOOK or _contradict(ours[:, rows], theirs[:, rows]):
         return False
     a, b = changes(ours), changes(theirs)
+    # Speakers sway much alike on any day. Where movement is plain to see, a copy agrees closely.
+    power = np.sqrt(np.prod([(np.diff(c[:, CORE], axis=0) ** 2).mean() for c in (ours, theirs)]))
+    if _correlation(a[:, CORE], b[:, CORE]) < SAME_MOVEMENT * power / (power + FAINT_CHANGE**2):
+        return False
     jolts = _correlation(a - a.mean(axis=0), b - b.mean(axis=0))
     jolts_alike = jolts >= max(SAME_JOLTS, np.tanh(CERTAINTY / len(a) ** 0.5))
     if not (jolts_alike or (look >= SAME_PLACE and _correlation(a, b) >= SAME_DRIFT)):

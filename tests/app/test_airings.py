@@ -63,7 +63,7 @@ def test_one_card_leads_to_every_airing_with_its_own_rights(folder, browser):
 
         page.goto("/?q=flood&rights=cleared")
         expect(page.locator(".clips > li strong")).to_have_text(["review.mp4"])
-        others = ["First 13 Aug 2002 Restricted", "Best copy Rights unknown"]
+        others = ["First 13 Aug 2002 (restricted)", "Best copy (rights unknown)"]
         expect(page.locator(".aired > span")).to_have_text(others)
         page.get_by_role("link", name="Best copy").click()
         expect(page.locator("h1")).to_contain_text("evening.mp4")

@@ -1,5 +1,6 @@
 from fractions import Fraction
 from functools import cache
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -76,6 +77,17 @@ def test_another_presenter_before_a_looped_wall_is_no_copy():
         day[:, 1:5, 3:5] += random.normal(0, 3, (len(day), 4, 2))
     assert same(packed(monday), packed(tuesday)) is None
     assert same(packed(monday), packed(monday[3:]))
+
+
+def test_a_speaker_who_sways_much_alike_on_another_day_is_no_copy():
+    random = np.random.default_rng(0)
+    studio, body = scene(random), random.normal(0, 3, (6, 8)) * (abs(np.arange(8) - 3.5) < 1)
+    days = [random.normal(0, 1, (50, 1, 1)).cumsum(axis=0) * body + studio for _ in range(30)]
+    filmed = [packed((day + random.normal(0, 0.15, day.shape)).astype("f4")) for day in days]
+    assert not any(same(*pair) for pair in combinations(filmed, 2))
+    assert all(
+        same(packed(day[2:].astype("f4")), own) for day, own in zip(days, filmed, strict=True)
+    )
 
 
 def test_a_frozen_picture_is_a_copy_only_if_all_of_it_agrees():
