@@ -103,8 +103,12 @@ def extras_options(command: Callable[..., None]) -> Callable[..., None]:
         typed = source == click.core.ParameterSource.COMMANDLINE
         if (typed or speech_language or speech_channel) and not speech:
             raise click.UsageError("the options that begin with --speech- need --speech")
-        passes = [_speech(speech_model, speech_language, speech_channel)] if speech else []
-        passes += [_screen_text()] if ocr else []
+        passes = []
+        # A dry run downloads nothing.
+        if speech and not others["dry_run"]:
+            passes.append(_speech(speech_model, speech_language, speech_channel))
+        if ocr:
+            passes.append(_screen_text())
         command(extras=Extras(passes, flood_stories), **others)
 
     for option in reversed(OPTIONS):

@@ -54,7 +54,7 @@ def _espeak(text: str, *options: str) -> bytes:
 
 def _piper(text: str) -> Samples:
     session, numbers = _voice()
-    clauses = _espeak(text, "-v", "en-us", "-q", "--ipa").decode().split("\n")
+    clauses = _espeak(text, "-v", "en", "-q", "--ipa").decode().split("\n")
     marks = re.findall(r"[,.?!](?= |$)", text)
     sounds = " ".join(clause.strip() + mark for clause, mark in zip(clauses, marks, strict=False))
     ids = [numbers[each][0] for sound in f"^{sounds}" if sound in numbers for each in (sound, "_")]

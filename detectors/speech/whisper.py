@@ -8,11 +8,12 @@ timestamps would run across those pauses.
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from ctranslate2 import StorageView
 from faster_whisper import WhisperModel
 from faster_whisper.audio import pad_or_trim
 from faster_whisper.tokenizer import Tokenizer
@@ -21,6 +22,8 @@ from faster_whisper.transcribe import get_compression_ratio
 from detectors.speech.voices import PADDING, RATE, Samples, Utterance
 
 WINDOW = 30 * RATE
+BATCH = 4
+"""Windows decoded together. One alone spends most of its time fetching weights from memory."""
 SURE_LANGUAGE = 0.7
 """A window whose language is less sure than this keeps that of the speech before it."""
 # These three are the defaults of OpenAI's own decoding.
@@ -41,13 +44,6 @@ class Word(NamedTuple):
     language: str
 
 
-class Attempt(NamedTuple):
-    language: str
-    with_timestamps: bool = False
-    longest_repeat: int = 0
-    """In tokens. 0 allows any."""
-
-
 class Text(NamedTuple):
     tokenizer: Tokenizer
     tokens: list[int]
@@ -57,82 +53,114 @@ class Text(NamedTuple):
 
 
 class Whisper:
-    def __init__(self, converted: Path, threads: int = 1) -> None:
-        self._model = WhisperModel(str(converted), "cpu", compute_type="int8", cpu_threads=threads)
+    def __init__(self, converted: Path) -> None:
+        self._model = WhisperModel(str(converted), "cpu", compute_type="int8", cpu_threads=1)
 
     def words(self, utterances: Iterable[Utterance], language: str | None = None) -> Iterator[Word]:
         heard: Counter[str] = Counter()
-        for window in windows(utterances):
-            usual = max(heard, key=heard.__getitem__, default=None)
-            samples = np.concatenate([each.samples for each in window])
-            edges = [0.0, *accumulate(len(each.samples) / RATE for each in window)]
-            for word in self._window_words(samples, language, usual):
-                heard[word.language] += 1
-                # A word's start takes in the pause before it, so its end tells where it belongs.
-                place = max(word.end - PADDING, (word.start + word.end) / 2)
-                number = min(bisect_right(edges, place), len(window)) - 1
-                first, last = edges[number] + PADDING, edges[number + 1] - PADDING
-                shift = window[number].start - edges[number]
-                start, end = (float(max(first, min(time, last))) + shift for time in word[:2])
-                yield word._replace(start=start, end=end)
+        waiting = windows(utterances)
+        while batch := list(islice(waiting, BATCH)):
+            sounds = [np.concatenate([each.samples for each in window]) for window in batch]
+            for window, words in zip(batch, self._words_of(sounds, language, heard), strict=True):
+                yield from _in_the_video(words, window)
 
-    def _window_words(self, samples: Samples, stated: str | None, usual: str | None) -> list[Word]:
-        encoded = self._model.encode(pad_or_trim(self._model.feature_extractor(samples)))
-        languages = [stated] if stated else self._languages(encoded, usual)
-        best = self._best_text(encoded, languages, len(samples) / RATE)
-        if best is None:
-            return []
-        tokenizer, tokens = best.tokenizer, best.tokens
-        language = tokenizer.language_code
-        frames = len(samples) // self._model.feature_extractor.hop_length
-        (aligned,) = self._model.find_alignment(tokenizer, [tokens], encoded, frames)
-        words = [Word(each["start"], each["end"], each["word"], language) for each in aligned]
-        done = words[-1].end if words else 0.0
-        if 1 < done < len(samples) / RATE - UNHEARD_SECONDS:
-            rest = self._window_words(samples[round(done * RATE) :], stated, language)
-            words += [each._replace(start=each.start + done, end=each.end + done) for each in rest]
-        return words
+    def _words_of(
+        self, sounds: list[Samples], stated: str | None, heard: Counter[str]
+    ) -> Iterator[list[Word]]:
+        """`heard` counts the windows so far by their likeliest language."""
+        features = (pad_or_trim(self._model.feature_extractor(samples)) for samples in sounds)
+        encodings = [self._model.encode(each) for each in features]
+        choices = [[stated] if stated else self._languages(each, heard) for each in encodings]
+        together = np.concatenate([np.asarray(each) for each in encodings])
+        firsts = self._decode(StorageView.from_array(together), [each[0] for each in choices])
+        for samples, encoded, languages, first in zip(
+            sounds, encodings, choices, firsts, strict=True
+        ):
+            seconds = len(samples) / RATE
+            text = _best(chain([first], self._retries(encoded, languages)), seconds)
+            words = self._timed(text, encoded, len(samples)) if text else []
+            done = words[-1].end if words else 0.0
+            if 1 < done < seconds - UNHEARD_SECONDS:
+                (rest,) = self._words_of([samples[round(done * RATE) :]], stated, heard)
+                words += [w._replace(start=w.start + done, end=w.end + done) for w in rest]
+            yield words
 
-    def _languages(self, encoded: Any, usual: str | None) -> list[str]:
+    def _languages(self, encoded: StorageView, heard: Counter[str]) -> list[str]:
         """Those worth trying, in turn."""
         ranked = self._model.model.detect_language(encoded)[0]
         likely = [token.strip("<|>") for token, share in ranked[:2] if share >= ranked[0][1] / 10]
-        if usual and ranked[0][1] < SURE_LANGUAGE:
-            likely.insert(0, usual)
-        return list(dict.fromkeys(likely))
+        usual = [code for code, _ in heard.most_common(1) if ranked[0][1] < SURE_LANGUAGE]
+        heard[likely[0]] += 1
+        return list(dict.fromkeys([*usual, *likely]))
 
-    def _best_text(self, encoded: Any, languages: list[str], seconds: float) -> Text | None:
-        """From the first attempt that goes well, or else the best that does not look invented."""
-        attempts = [
-            *(Attempt(language) for language in languages),
-            Attempt(languages[0], with_timestamps=True),
-            Attempt(languages[0], longest_repeat=4),
-        ]
-        doubtful: list[Text] = []
-        for attempt in attempts:
-            text = self._decode(encoded, attempt)
-            sparse = len(text.tokens) < FEWEST_TOKENS_A_SECOND * seconds
-            if sparse or get_compression_ratio(text.tokenizer.decode(text.tokens)) > LOOPING_RATIO:
-                continue
-            if text.score >= GOOD_SCORE:
-                return text
-            if text.score >= LEAST_SCORE and text.no_speech < NO_SPEECH:
-                doubtful.append(text)
-        return max(doubtful, key=lambda text: text.score, default=None)
+    def _retries(self, encoded: StorageView, languages: list[str]) -> Iterator[Text]:
+        for language in languages[1:]:
+            yield from self._decode(encoded, [language])
+        yield from self._decode(encoded, languages[:1], with_timestamps=True)
+        yield from self._decode(encoded, languages[:1], no_repeats_of=4)
 
-    def _decode(self, encoded: Any, attempt: Attempt) -> Text:
-        tokenizer = Tokenizer(self._model.hf_tokenizer, True, "transcribe", attempt.language)
-        prompt = tokenizer.sot_sequence + [tokenizer.no_timestamps] * (not attempt.with_timestamps)
-        (result,) = self._model.model.generate(
+    def _decode(
+        self,
+        encoded: StorageView,
+        languages: list[str],
+        with_timestamps: bool = False,
+        no_repeats_of: int = 0,
+    ) -> list[Text]:
+        """Greedily. `languages` has one for each window."""
+        tokenizers = [Tokenizer(self._model.hf_tokenizer, True, "transcribe", c) for c in languages]
+        results = self._model.model.generate(
             encoded,
-            [prompt],
+            [
+                each.sot_sequence + [each.no_timestamps] * (not with_timestamps)
+                for each in tokenizers
+            ],
             beam_size=1,
-            no_repeat_ngram_size=attempt.longest_repeat,
+            no_repeat_ngram_size=no_repeats_of,
             return_scores=True,
             return_no_speech_prob=True,
         )
-        tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
-        return Text(tokenizer, tokens, result.scores[0], result.no_speech_prob)
+        return [
+            Text(
+                tokenizer,
+                [token for token in result.sequences_ids[0] if token < tokenizer.eot],
+                result.scores[0],
+                result.no_speech_prob,
+            )
+            for tokenizer, result in zip(tokenizers, results, strict=True)
+        ]
+
+    def _timed(self, text: Text, encoded: StorageView, sample_count: int) -> list[Word]:
+        frames = sample_count // self._model.feature_extractor.hop_length
+        (aligned,) = self._model.find_alignment(text.tokenizer, [text.tokens], encoded, frames)
+        language = text.tokenizer.language_code
+        return [Word(each["start"], each["end"], each["word"], language) for each in aligned]
+
+
+def _best(attempts: Iterator[Text], seconds: float) -> Text | None:
+    """The first that goes well, or else the best that does not look invented."""
+    doubtful: list[Text] = []
+    for text in attempts:
+        sparse = len(text.tokens) < FEWEST_TOKENS_A_SECOND * seconds
+        if sparse or get_compression_ratio(text.tokenizer.decode(text.tokens)) > LOOPING_RATIO:
+            continue
+        if text.score >= GOOD_SCORE:
+            return text
+        if text.score >= LEAST_SCORE and text.no_speech < NO_SPEECH:
+            doubtful.append(text)
+    return max(doubtful, key=lambda text: text.score, default=None)
+
+
+def _in_the_video(words: list[Word], window: list[Utterance]) -> Iterator[Word]:
+    """Puts the pauses back."""
+    edges = [0.0, *accumulate(len(each.samples) / RATE for each in window)]
+    for word in words:
+        # A word's start takes in the pause before it, so its end tells where it belongs.
+        place = max(word.end - PADDING, (word.start + word.end) / 2)
+        number = min(bisect_right(edges, place), len(window)) - 1
+        first, last = edges[number] + PADDING, edges[number + 1] - PADDING
+        shift = window[number].start - edges[number]
+        start, end = (float(max(first, min(time, last))) + shift for time in word[:2])
+        yield word._replace(start=start, end=end)
 
 
 def windows(utterances: Iterable[Utterance]) -> Iterator[list[Utterance]]:

@@ -83,12 +83,14 @@ class Channels:
         container = files.enter_context(probing.open_container(self._path))
         track = container.streams[index]
         assert isinstance(track, av.AudioStream)
-        for other in container.streams.audio:
-            other.discard = Discard.default if other is track else Discard.all
         clock = SoundClock(self._origins, self._may_jump)
         parts: list[Samples] = []
         due = size = BLOCK_SECONDS * SAMPLE_RATE
         for samples in samples_between(track, clock, start, end, seekable, track.layout):
+            if not parts:
+                # Only now, because a seek goes by the picture's index.
+                for other in container.streams:
+                    other.discard = Discard.default if other.index == index else Discard.all
             parts.append(samples)
             due -= samples.shape[1]
             if due <= 0:
