@@ -21,6 +21,7 @@ import click
 import numpy as np
 
 from app.results import PAGE_SIZE
+from benchmarks.query_truth import SEARCHED
 from catalog.archive import Archive
 from catalog.description.statements import known_names
 from catalog.search import Results, Search, SearchRequest
@@ -102,11 +103,8 @@ def built(server: PostgresqlServer, folder: Path, shots: int, data: Path | None)
 
 def timed(place: Place, addresses: list[str], runs: int) -> tuple[dict[str, str], float]:
     """A cell for each search, and this process's peak memory in MB."""
-    texts = iter(cycle([""]))
-    if any("{" in address for address in addresses):
-        from benchmarks.query_truth import SEARCHED
-
-        texts = cycle(SEARCHED)
+    # More than the matcher remembers, so each has to be encoded.
+    texts = cycle([*SEARCHED, *(f"{text} outdoors" for text in SEARCHED)])
     cells = {}
     with place.open() as archive:
         search = Search(archive, matcher_loader(None))

@@ -47,7 +47,7 @@ class Floods:
         )
         best, clip = np.maximum.reduceat(flood, np.flatnonzero(starts)), starts.cumsum() - 1
         while best.any():
-            size = min(next(sizes), np.count_nonzero(best))
+            size = min(next(sizes), int(np.count_nonzero(best)))
             chosen = best >= np.partition(best, -size)[-size]
             best[chosen] = 0
             yield self.spans(chosen[clip]), best.max()
@@ -67,7 +67,8 @@ def are_near(mentions: Mentions, all_sought: list[Sought], spans: Clips) -> Flag
             video in whole or timed[in_story].get(video, 0) & its_spans != 0
             for video, in_story, its_spans in zip(videos, stories, near, strict=True)
         ]
-    return found.take(starts.cumsum() - 1)
+    of_each: Flags = found[starts.cumsum() - 1]
+    return of_each
 
 
 def _changes(*columns: NDArray[Any]) -> Flags:

@@ -72,7 +72,7 @@ class MatchingClips:
                     NO_CLIPS, *batch.shown(band), *batch.half_shown(_hit_sets(band.matches))
                 )
                 order = [batch.videos[video_id] for video_id in clips["video_id"].tolist()]
-                yield some(clips, np.lexsort((clips["first"], order)))
+                yield some(clips, np.lexsort((clips["first"], np.array(order, int))))
             return
         for band in chain([sights.first], sights.later()):
             batches = plan.walk.among(band.videos).batches("id", repeat(LARGEST))

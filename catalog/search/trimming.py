@@ -50,7 +50,8 @@ class Cover:
         return self._seconds(clips) > 0
 
     def most_of(self, clips: Clips) -> Flags:
-        return np.greater(self._seconds(clips), (clips["end"] - clips["start"]) / 2 + SLACK)
+        most: Flags = self._seconds(clips) > (clips["end"] - clips["start"]) / 2 + SLACK
+        return most
 
     def all_of(self, clips: Clips) -> Flags:
         source, start, end = self._shared(clips)
