@@ -229,8 +229,14 @@ def database_restart(trial, server):
     next(trial.stages())
     with server.database() as url:
         with trial.start(archives[0], url=url) as one, trial.start(archives[1], url=url) as other:
-            one.stderr.readline()
+            while "indexed" not in states(archives[0], url).values() and one.poll() is None:
+                time.sleep(0.02)
+            # Held, so that neither finishes while the server goes down.
+            for run in (one, other):
+                run.send_signal(signal.SIGSTOP)
             server.stop(crash=True)
+            for run in (one, other):
+                run.send_signal(signal.SIGCONT)
             said = [run.stderr.read() for run in (one, other)]
         server.start()
         assert all("Error: cannot" in each and "Traceback" not in each for each in said), said
