@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from catalog.archive import Archive
 from catalog.tables import videos
+from catalog.videos import find_video
 from indexer.previews import proxy_path, write_proxy
 from tests.app.browsing import numbered_frames, shown_frame, visiting
 from tests.app.serving import serving
@@ -29,7 +30,8 @@ def site(tmp_path_factory):
         with archive.writing() as connection:
             connection.execute(videos.update().values(timecode_breaks=[[22, "10:00:00:00"]]))
         store(archive, folder / "shelved.ts", *shots)
-        write_proxy(tape, proxy_path(archive.folder, folder / "shelved.ts", 1, 1))
+        with archive.reading() as connection:
+            write_proxy(tape, proxy_path(archive.folder, find_video(connection, 2).content))
         store(archive, folder / "lost.mp4", [0.7])
     with serving(folder / "archive") as url:
         yield url
