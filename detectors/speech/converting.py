@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from ctranslate2.specs import WhisperSpec
+from numpy.typing import NDArray
 
 from detectors.encoder.weights import Weights
 from detectors.speech.releases import DECODING, SHAPE, VOCABULARY, WEIGHTS
@@ -73,14 +74,22 @@ def _attention(spec: Any, layer: Weights, name: str, fused: list[str]) -> None:
     # Whisper's keys have no bias.
     biases["k"] = np.zeros_like(biases["v"])
     for linear, parts in zip(spec.linear, fused, strict=False):
-        linear.weight = np.concatenate([weights.tensor(f"{part}_proj.weight") for part in parts])
+        matrices = [weights.tensor(f"{part}_proj.weight") for part in parts]
+        linear.weight = _compact(np.concatenate(matrices))
         linear.bias = np.concatenate([biases[part] for part in parts])
     _affine(spec.linear[-1], weights, "out_proj")
     _norm(spec.layer_norm, layer, f"{name}_layer_norm")
 
 
 def _affine(spec: Any, weights: Weights, name: str) -> None:
-    spec.weight, spec.bias = weights.tensor(f"{name}.weight"), weights.tensor(f"{name}.bias")
+    spec.weight = _compact(weights.tensor(f"{name}.weight"))
+    spec.bias = weights.tensor(f"{name}.bias")
+
+
+def _compact(matrix: NDArray[np.float32]) -> NDArray[np.floating[Any]]:
+    """All are held until they are quantised, and a large model must fit a worker's memory."""
+    half = matrix.astype(np.float16)
+    return half if np.array_equal(half, matrix) else matrix
 
 
 def _norm(spec: Any, weights: Weights, name: str) -> None:
