@@ -29,7 +29,7 @@ Stretch = tuple[int, float, float]
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--half", type=click.Choice(["tune", "held-out"]), default="held-out")
 @click.option(
-    "--seed", "seeds", type=int, multiple=True, default=[3, 4, 5], help="One archive each."
+    "--seed", "seeds", type=int, multiple=True, default=[6, 7, 8], help="One archive each."
 )
 @click.option("--keep", type=click.Path(path_type=Path), help="Keeps the bulletins here.")
 def main(data: Path, half: Half, seeds: list[int], keep: Path | None) -> None:

@@ -31,6 +31,7 @@ SAME_DRIFT = 0.38
 CONTRADICTING = 0.15
 CERTAINTY = 1.4
 """Fisher's z of the jolts, times the root of their number."""
+BEYOND_CHANCE, MOST_COUNTED = 5.5, 20
 OVERLAID = 3.0
 # In choosing an offset: the doubt about a single sample, and the weight of looks beside change.
 CHANCE = 1.0
@@ -174,7 +175,8 @@ def _same_moments(ours: Scores, theirs: Scores) -> bool:
     a, b = changes(ours), changes(theirs)
     # Speakers sway much alike on any day. Where movement is plain to see, a copy agrees closely.
     power = np.sqrt(np.prod([(np.diff(c[:, CORE], axis=0) ** 2).mean() for c in (ours, theirs)]))
-    if _correlation(a[:, CORE], b[:, CORE]) < SAME_MOVEMENT * power / (power + FAINT_CHANGE**2):
+    expected = SAME_MOVEMENT * power / (power + FAINT_CHANGE**2)
+    if _correlation(a[:, CORE], b[:, CORE]) < expected and _sureness(ours, theirs) < BEYOND_CHANCE:
         return False
     jolts = _correlation(a - a.mean(axis=0), b - b.mean(axis=0))
     jolts_alike = jolts >= max(SAME_JOLTS, np.tanh(CERTAINTY / len(a) ** 0.5))
@@ -189,6 +191,16 @@ def _correlation(a: Scores, b: Scores) -> float:
     sizes = np.sqrt((a**2).sum(axis=(0, 2)) * (b**2).sum(axis=(0, 2))).sum()
     # The constant keeps the faintest flicker from proving anything.
     return float((a * b).sum() / (sizes + 0.01 * a.size))
+
+
+def _sureness(ours: Scores, theirs: Scores) -> float:
+    """Fisher's z of the core's jolts, for as many independent values as they really hold."""
+    a, b = (np.diff(cells[:, CORE], axis=0).reshape(len(cells) - 1, -1) for cells in (ours, theirs))
+    a, b = a - a.mean(axis=0), b - b.mean(axis=0)
+    sizes = float((a**2).sum()) * float((b**2).sum()) + 1e-6
+    # Cells that move as one count once, and time counts only so far, as samples are smoothed.
+    independent = min(len(a), MOST_COUNTED) * sizes / (((a.T @ a) * (b.T @ b)).sum() + 1e-6)
+    return float(np.arctanh(0.999 * (a * b).sum() / sizes**0.5) * independent**0.5)
 
 
 def _contradict(ours: Scores, theirs: Scores) -> bool:

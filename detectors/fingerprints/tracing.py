@@ -8,7 +8,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
 from typing import NamedTuple
 
 import cv2
@@ -26,7 +25,7 @@ from detectors.frames import HEIGHT, WIDTH, Mask, Pixels, Scores, Times
 
 SHRINK = 4
 FINE_ROWS = 15
-WINDOW_SHAPE = 4 / 3
+WINDOW_SHAPE, WIDE = 4 / 3, 16 / 9
 # Shares of the height: below most logos, and with the last row above most tickers.
 TOP, ROW_HEIGHT = 0.15, 0.11
 TICKER_TOP = 0.88
@@ -39,9 +38,10 @@ STILL_CORE = slice(3, 12)
 LONGEST_PASSAGE = 60.0
 FEWEST_SAMPLES = 5
 THINNEST_BAR = 6
-"""Lines. Anything thinner is the gap below a ticker."""
+"""Lines."""
 # In grey levels.
 BRIGHTEST_BAR = 40
+BAR_EDGE = 20
 LEAST_CONTRAST = 2.0
 FROZEN = 2.0
 
@@ -75,7 +75,7 @@ def trace_passage(frames: Pixels, times: Times, clear: Mask, shape: float) -> Tr
     counted = np.flatnonzero(clear if clear.any() else ~clear)
     grey = cv2.cvtColor(frames.reshape(-1, WIDTH, 3), cv2.COLOR_RGB2GRAY)
     middle = np.asarray(grey.reshape(-1, HEIGHT, WIDTH)[counted[len(counted) // 2]], np.uint8)
-    grid = _grid(_letterbox(middle), shape)
+    grid = _grid(_letterbox(middle, shape), shape)
     # Halving twice is several times as fast as quartering.
     for _ in range(2):
         grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
@@ -106,20 +106,20 @@ def join_traces(traces: Sequence[Trace]) -> bytes:
     return Fingerprint(first + int(whole[0]), cells, _still(traces)).pack()
 
 
-def _letterbox(grey: Pixels) -> int:
-    """The height of each bar. Logos and tickers lie over bars, so one sharp edge is enough."""
-    middle = grey[:, WIDTH // 4 : -WIDTH // 4].astype(np.int16)
-    if middle[1].mean() > BRIGHTEST_BAR:
-        return 0
-    above = np.abs(middle - middle[1].mean())
-    # Bars within bars are seldom the same black, and a dark picture is little brighter than either.
-    for rows, faintest in product((above, above[::-1]), (20, 4)):
-        bar = int(((rows > faintest).mean(axis=1) > 0.3).argmax())
-        if not THINNEST_BAR <= bar <= HEIGHT // 4 or above[: bar - 1].mean() > faintest:
-            continue
-        if (rows[bar + 1] - rows[bar - 2] > faintest + 4).mean() > 0.4:
+def _letterbox(grey: Pixels, shape: float) -> int:
+    """The height of each bar. Tickers lie over the lower one, so the upper one decides."""
+    middle = grey[:, WIDTH // 3 : -WIDTH // 3].astype(np.float32)
+    plain = (middle.std(axis=1) < LEAST_CONTRAST) & (middle.mean(axis=1) < BRIGHTEST_BAR)
+    bar = int(plain.argmin())
+    if THINNEST_BAR <= bar <= HEIGHT // 4:
+        above, edge, below = middle[[bar - 2, bar, bar + 1]]
+        if (below - above > BAR_EDGE).mean() > 0.9:
             # The row in which the edge lies belongs to the side that it resembles.
-            return bar + int(rows[bar].mean() < rows[bar + 1].mean() / 2)
+            return bar + int(edge.mean() < (above + below).mean() / 2)
+    # A dark picture shows no edge, but 16:9 in a narrower frame has bars of a known height.
+    usual = round(HEIGHT * (1 - shape / WIDE) / 2)
+    if THINNEST_BAR <= usual <= HEIGHT // 4 and plain[: usual - 2].all():
+        return usual if np.ptp(middle[: usual - 2].mean(axis=1)) < LEAST_CONTRAST else 0
     return 0
 
 
