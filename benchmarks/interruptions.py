@@ -37,6 +37,7 @@ HISTORY = {"runs", "removals"}
 CIRCUMSTANTIAL = {
     "videos": ("id", "revision", "serial", "ctime_ns", "copies"),
     "other_paths": ("ctime_ns",),
+    "earlier_versions": ("ended",),
     "jobs": ("attempts", "retry_at"),
     "words": ("id",),
 }

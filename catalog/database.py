@@ -51,7 +51,7 @@ def _open_sqlite(folder: Path, create: bool, untouched: bool) -> Engine:
         stored = _stored_format(engine, file)
         # That may have waited for a move to PostgreSQL.
         sqlite_file(folder, create)
-        if _needs_upgrade(stored, file, untouched):
+        if stored < FORMAT and not untouched:
             use_write_ahead_log(engine)
             _migrate(engine)
     return engine
@@ -93,17 +93,11 @@ def _open_postgresql(folder: Path, create: bool, url: str, untouched: bool) -> E
             raise NoArchiveError(
                 f"there is no archive in {place}; run `floodreel index PATH...` to make one"
             )
-        if _needs_upgrade(stored, place, untouched):
+        if stored < FORMAT and not untouched:
             _migrate(engine)
         if noted is None and not untouched:
             note_place(folder, place)
     return engine
-
-
-def _needs_upgrade(stored: int, name: Path | str, untouched: bool) -> bool:
-    if untouched and stored < FORMAT:
-        raise ArchiveError(f"{name} has an older format; `floodreel status` upgrades it")
-    return stored < FORMAT
 
 
 def connect_to_postgresql(url: str) -> tuple[Engine, str]:
@@ -210,6 +204,19 @@ def format_of(connection: Connection, name: Path | str) -> int:
 def _migrate(engine: Engine) -> None:
     with for_writing(engine).begin() as connection:
         migrate(connection)
+
+
+@contextmanager
+def reading_as_if_upgraded(engine: Engine, name: Path) -> Iterator[Connection]:
+    """An older format is upgraded within the transaction, which is never committed."""
+    with explaining(engine, f"cannot read the archive in {name}"):
+        is_older = _stored_format(engine, name) < FORMAT
+        with (for_writing(engine) if is_older else engine).connect() as connection:
+            connection.begin()
+            if is_older:
+                migrate(connection)
+            yield connection
+    engine.dispose()
 
 
 def migrate(connection: Connection) -> None:

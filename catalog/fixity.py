@@ -10,6 +10,8 @@ from typing import BinaryIO, NamedTuple, Self
 
 SAMPLES = 16
 SAMPLE_BYTES = 32 * 1024
+ALTERED = -1
+"""In place of the modification time of a file that has other bytes under its old stamp."""
 
 
 class Stamp(NamedTuple):

@@ -14,8 +14,7 @@ from sqlalchemy import Connection, Row, select
 from catalog import rows
 from catalog.deleting import delete_video, work_on
 from catalog.description.from_file import describe_from_name
-from catalog.description.statements import state
-from catalog.description.tables import statements
+from catalog.description.statements import add_imported, imported_texts
 from catalog.fixity import Content, Stamp
 from catalog.ingest.jobs import WAITING, find_job, finish
 from catalog.ingest.tables import jobs
@@ -48,11 +47,12 @@ def holds(
     return location_at(connection, video, path).stamp.matches(stamp)
 
 
-def twin_of(connection: Connection, content: Content, other_than: int = 0) -> Row[Any] | None:
+def twins_of(connection: Connection, content: Content) -> list[Row[Any]]:
+    """The videos with this checksum. Only those from before checksums can be several."""
     if content.sha256 is None:
-        return None
-    same = select(videos).filter_by(**content._asdict()).where(videos.c.id != other_than)
-    return connection.execute(same.order_by(videos.c.id)).first()
+        return []
+    same = select(videos).filter_by(**content._asdict())
+    return list(connection.execute(same.order_by(videos.c.id)))
 
 
 def looks_known(connection: Connection, sample: str | None) -> bool:
@@ -116,26 +116,6 @@ def drop_path(connection: Connection, video: Row[Any], path: Path) -> None:
         describe_from_name(connection, video.id, first, replace=True)
 
 
-def merge_with_twin(connection: Connection, video_id: int) -> list[str]:
-    """Makes one video of two that were indexed before checksums, unless that would lose something.
-
-    Returns the `content` of the one that went, if any.
-    """
-    one = video_row(connection, video_id)
-    if (other := twin_of(connection, Content(one.sha256, one.sample), other_than=one.id)) is None:
-        return []
-    for kept, going in sorted([(one, other), (other, one)], key=lambda pair: pair[0].id):
-        if going.encoder in (None, kept.encoder) and not work_on(connection, going.id):
-            locations = [] if going.replaced else all_locations(connection, going)
-            delete_video(connection, going)
-            for path, stamp, _ in locations:
-                attach(connection, video_row(connection, kept.id), path, stamp)
-            if any(each.sidecars for each in locations):
-                _reread_captions(connection, kept.id)
-            return [going.content]
-    return []
-
-
 def delete_replaced(connection: Connection) -> list[str]:
     """Deletes the results of files that were overwritten, unless people have worked on them.
 
@@ -171,12 +151,7 @@ def _give_up(connection: Connection, holder: Row[Any], path: Path, heir: int) ->
         drop_path(connection, holder, path)
         return
     # It was never analysed, but a catalogue may have described it.
-    imported = select(statements.c.field, statements.c.value).filter_by(origin="import")
-    said, known = (
-        dict(connection.execute(imported.filter_by(video_id=video_id)).all())
-        for video_id in (holder.id, heir)
-    )
-    state(connection, "import", {heir: said | known if said else {}})
+    add_imported(connection, heir, imported_texts(connection, holder.id))
     delete_video(connection, holder)
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
-from catalog import identity, rows
+from catalog import identity, rows, versions
 from catalog.airings.storing import forget_airings, store_fingerprints
 from catalog.description import describe_from_file, set_captions
 from catalog.fixity import Content, Stamp, content_name
 from catalog.ingest import jobs
-from catalog.locations import all_locations, row_at, sign_locations
+from catalog.locations import all_locations, location_at, row_at, sign_locations
 from catalog.names import as_text
 from catalog.records import Analysis, Caption, Sidecars
 from catalog.revisions import update_video
@@ -33,11 +33,11 @@ def store_analysis(
     video, sidecars = row_at(connection, path), sidecars or Sidecars()
     if video and identity.holds(connection, video, path, stamp, content):
         identity.confirm(connection, video, path, stamp, content)
-    elif twin := identity.twin_of(connection, content):
-        identity.attach(connection, twin, path, stamp)
-        return int(twin.id)
+    elif twins := identity.twins_of(connection, content):
+        identity.attach(connection, twins[0], path, stamp)
+        return int(twins[0].id)
     else:
-        video = _with_new_content(connection, path, stamp, content)
+        video = _with_new_content(connection, path, stamp, content, analysis)
     _delete_results(connection, video.id)
     update_video(connection, video.id, state="indexed", **rows.video_values(analysis))
     for table, table_rows in rows.result_rows(video.id, analysis).items():
@@ -65,7 +65,7 @@ def store_failure(
     video = row_at(connection, path)
     values: rows.Values = {"state": "failed", "error": as_text(cause)}
     if not (video and identity.holds(connection, video, path, stamp, Content(None, sample))):
-        video = _with_new_content(connection, path, stamp, Content(), analysed=False)
+        video = _with_new_content(connection, path, stamp, Content(), None)
         _delete_results(connection, video.id)
         describe_from_file(connection, video.id, path, {})
         set_captions(connection, video.id, [])
@@ -75,13 +75,18 @@ def store_failure(
 
 
 def _with_new_content(
-    connection: Connection, path: Path, stamp: Stamp, content: Content, analysed: bool = True
+    connection: Connection, path: Path, stamp: Stamp, content: Content, analysis: Analysis | None
 ) -> Row[Any]:
+    old = row_at(connection, path)
+    before = (old, location_at(connection, old, path).stamp) if old and old.detectors else None
     video = identity.make_room(connection, path)
-    name = content_name(video.content, path, stamp, content.sha256)
-    values = {"content": name if analysed or video.content else "", **content._asdict()}
+    sound = analysis is not None and analysis.damage is None
+    name = versions.note_change(connection, video.id, before, stamp, content, sound)
+    name = name or content_name(video.content, path, stamp, content.sha256)
+    values = {"content": name if analysis or video.content else "", **content._asdict()}
     connection.execute(videos.update().filter_by(id=video.id).values(**values, **stamp._asdict()))
     forget_transcripts(connection, video.id)
+    versions.reunite(connection, video.id)
     return video
 
 

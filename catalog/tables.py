@@ -107,6 +107,23 @@ other_paths = Table(
 )
 Index("ix_other_paths_video", other_paths.c.video_id, other_paths.c.path)
 
+# What a video's path held before its file changed. See catalog.versions.
+earlier_versions = Table(
+    "earlier_versions",
+    metadata,
+    Column("video_id", Integer, ForeignKey("videos.id"), primary_key=True),
+    Column("content", Text, primary_key=True),
+    Column("sha256", Text),
+    Column("size", BigInteger),
+    Column("mtime_ns", BigInteger),
+    # The imported catalogue data that it had, by field.
+    Column("imported", JSON, nullable=False),
+    # When the change was indexed, in seconds since 1970.
+    Column("ended", BigInteger, nullable=False),
+    # The change looks like damage, so `verify` still holds the file to this checksum.
+    Column("expected", Boolean, nullable=False),
+)
+
 removals = Table(
     "removals",
     metadata,

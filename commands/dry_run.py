@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from catalog.archive import Archive
-from catalog.database import NoArchiveError, open_database
+from catalog.database import NoArchiveError, open_database, reading_as_if_upgraded
 from catalog.ingest.jobs import troubled_paths
 from catalog.text_table import text_table
 from commands.progress import counted, say
@@ -23,7 +22,7 @@ def pretend(paths: Sequence[Path], archive_folder: Path, classic: bool, retry: b
     folder, known = archive_folder.absolute(), Known()
     try:
         engine = open_database(folder, create=False, untouched=True)
-        with Archive(folder, engine) as archive, archive.reading() as connection:
+        with reading_as_if_upgraded(engine, folder) as connection:
             known = Known.read(connection)
             paths = paths or list(filter(os.path.exists, troubled_paths(connection)))
     except NoArchiveError:
@@ -63,6 +62,6 @@ def pretend(paths: Sequence[Path], archive_folder: Path, classic: bool, retry: b
 def _step(job: Job, repeated: bool) -> tuple[str, str]:
     if job.reason in ("no checksum", "unfinished"):
         return "checksum", job.reason
-    if job.need is Need.RECOGNITION or repeated:
+    if job.need is Need.RECOGNITION or (repeated and job.reason not in ("out of date", "damaged")):
         return "checksum", "looks moved, copied or touched"
     return "analyse", job.reason

@@ -34,19 +34,22 @@ Ending = TypeVar("Ending")
 def with_progress(
     jobs: Sequence[Job], reports: Iterator[tuple[Job, float | Ending]], noun: str
 ) -> Iterator[tuple[Job, Ending]]:
-    """Shows a bar, and passes on how each job ended."""
-    finished = 0
+    """Shows a bar, and passes on how each job ended. More `jobs` may be added meanwhile."""
+    finished, count, size = 0, len(jobs), sum(job.size for job in jobs)
     shares: dict[Path, float] = {}
     with progress_bar() as bar:
-        task = bar.add_task(f"0 of {len(jobs)} {noun}", total=sum(job.size for job in jobs))
+        task = bar.add_task(f"0 of {count} {noun}", total=size)
         for job, report in reports:
+            if count < len(jobs):
+                count, size = len(jobs), size + sum(each.size for each in jobs[count:])
+                bar.update(task, total=size)
             before = shares.pop(job.path, 0)
             if isinstance(report, float):
                 shares[job.path] = report
                 bar.advance(task, (report - before) * job.size)
                 continue
             finished += 1
-            description = f"{finished} of {len(jobs)} {noun}"
+            description = f"{finished} of {count} {noun}"
             bar.update(task, advance=(1 - before) * job.size, description=description)
             yield job, report
 

@@ -3,21 +3,25 @@
 import signal
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import click
 
 from catalog.archive import Archive, ArchiveError
+from catalog.locations import row_at
 from catalog.vector_index.updating import update_vector_index
+from catalog.versions import doubted_version
 from commands.extras import Extras
 from commands.progress import counted, say, with_progress
 from indexer.airings import match_due, match_video
 from indexer.batch import Batch, Current, Indexed, Left, Means
 from indexer.captions.finding import Sidecar, SidecarFinder
 from indexer.heartbeat import Run
+from indexer.lookout import Lookout
 from indexer.planning import Job, Known, Plan, Retrying, plan_batch
 from indexer.recaptioning import recaption
 from indexer.rescoring import rescore
@@ -26,9 +30,10 @@ from indexer.stories import update_stories
 from indexer.workers import Failure
 
 REREAD_SECONDS = 600
-LEAST_PAUSE_SECONDS = 2.0
-PAUSE_PER_LOOK = 10
-"""A watch rests for this many times as long as its last look took, to spare a large share."""
+IN_DOUBT = (
+    "its change looks like damage, so `floodreel verify` holds it to its earlier checksum; "
+    "restore the file, or keep it with `floodreel verify --accept`"
+)
 
 
 @dataclass
@@ -39,6 +44,7 @@ class Rounds:
     means: Means
     extras: Extras
     proxies: bool
+    _lookout: Lookout | None = None
     _said: set[tuple[Path, str]] = field(default_factory=set)
     _captions_read: dict[Path, tuple[list[Sidecar], float]] = field(default_factory=dict)
 
@@ -48,7 +54,7 @@ class Rounds:
         plan = self._plan(paths, "all" if retry else "most")
         if not (plan.jobs or plan.unchanged or plan.problems):
             raise click.ClickException(f"no video files in {', '.join(map(str, paths))}")
-        return self._carry_out(plan, [*plan.jobs, *plan.current])
+        return self._carry_out(plan, plan.current)
 
     def watch(self, paths: Sequence[Path], retry: bool) -> bool:
         """Ends at Ctrl-C or SIGTERM, which is no failure."""
@@ -57,16 +63,14 @@ class Rounds:
             say(f"Watching {', '.join(map(str, paths))}. Ctrl-C stops it.")
             self._rescore()
             plan = self._plan(paths, "all" if retry else "most")
-            self._carry_out(plan, [*plan.jobs, *plan.current])
-            pause = LEAST_PAUSE_SECONDS
+            self._lookout = Lookout(partial(self._plan, paths, "due"))
+            self._carry_out(plan, plan.current)
             while True:
-                time.sleep(pause)
-                began = time.monotonic()
-                plan = self._plan(paths, "due")
-                pause = max(LEAST_PAUSE_SECONDS, PAUSE_PER_LOOK * (time.monotonic() - began))
+                time.sleep(self._lookout.seconds_to_rest())
+                plan = self._lookout.look()
                 plan.recaptioned = [job for job in plan.recaptioned if self._captions_are_due(job)]
                 if plan.jobs or plan.recaptioned or plan.restamped or plan.deleted:
-                    self._carry_out(plan, [*plan.jobs, *plan.recaptioned], quiet=True)
+                    self._carry_out(plan, plan.recaptioned, quiet=True)
         say("Stopped. The same command carries on.")
         return True
 
@@ -82,17 +86,20 @@ class Rounds:
         if rescored := rescore(self.archive, self.settings):
             say(f"Scored {counted(rescored, 'video')} again with the new flood parameters.")
 
-    def _plan(self, paths: Sequence[Path], retrying: Retrying) -> Plan:
+    def _plan(
+        self, paths: Sequence[Path], retrying: Retrying, besides: Container[Path] = ()
+    ) -> Plan:
         with self.archive.reading() as connection:
             known = Known.read(connection)
-        plan = plan_batch(paths, self.archive.folder, known, self.settings, retrying)
+        plan = plan_batch(paths, self.archive.folder, known, self.settings, retrying, besides)
         for path, cause in plan.problems:
             self._say_once(cause, path, "red")
-        self._said &= {*plan.problems, *((job.path, Left.BEING_WRITTEN) for job in plan.jobs)}
+        still_so = {*plan.problems, *((job.path, Left.BEING_WRITTEN) for job in plan.jobs)}
+        self._said = {said for said in self._said if said in still_so or said[0] in besides}
         return plan
 
-    def _carry_out(self, plan: Plan, files: list[Job], quiet: bool = False) -> bool:
-        """`files` are those that may lack a proxy or extras."""
+    def _carry_out(self, plan: Plan, others: list[Job], quiet: bool = False) -> bool:
+        """Besides its jobs, `others` may lack a proxy or extras."""
         finder = SidecarFinder()
         for job in plan.recaptioned:
             sidecars = recaption(job.path, self.archive, finder)
@@ -102,6 +109,7 @@ class Rounds:
             tally = self._index(plan)
         update_stories(self.archive)
         match_due(self.archive)
+        files = list({job.path: job for job in (*plan.jobs, *others)}.values())
         paths = [job.path for job in files]
         bad = self.extras.run(self.archive, paths, self.means.workers, self.means.scheduler)
         update_stories(self.archive)
@@ -116,8 +124,8 @@ class Rounds:
 
     def _index(self, plan: Plan) -> Counter[str]:
         tally: Counter[str] = Counter()
-        reports = Batch(self.archive, self.run, self.settings, self.means).carry_out(plan)
-        for job, outcome in with_progress(plan.jobs, reports, "videos"):
+        batch = Batch(self.archive, self.run, self.settings, self.means, self._lookout)
+        for job, outcome in with_progress(plan.jobs, batch.carry_out(plan), "videos"):
             if isinstance(outcome, Indexed):
                 _say_indexed(job, outcome)
                 tally["failed" if outcome.analysis.cut_off else "indexed"] += 1
@@ -136,7 +144,15 @@ class Rounds:
                 cause = outcome.cause if isinstance(outcome, Failure) else outcome.cut_off
                 self._say_once(cause or "", job.path, "red")
                 tally["failed"] += 1
+            if job.reason == "changed" and isinstance(outcome, Indexed | Failure):
+                self._warn_of_damage(job.path)
         return tally
+
+    def _warn_of_damage(self, path: Path) -> None:
+        with self.archive.reading() as connection:
+            video = row_at(connection, path)
+            if video and doubted_version(connection, video.id):
+                say(IN_DOUBT, path, "red")
 
     def _make_proxies(self, files: list[Job], quiet: bool) -> int:
         """Returns how many could not be made."""
@@ -167,6 +183,7 @@ def _say_indexed(job: Job, indexed: Indexed) -> None:
         "timecode break": len(analysis.timecode_breaks),
     }
     remarks = [counted(count, noun) for noun, count in counts.items() if count]
+    remarks += ["changed since it was last indexed"] * (job.reason == "changed")
     remarks += filter(None, [*analysis.notes, *sidecars.notes, analysis.damage])
     say("; ".join(remarks), job.path, "yellow" if analysis.damage or sidecars.notes else None)
 
@@ -177,7 +194,7 @@ def _summary(tally: Counter[str]) -> str:
         f"{tally['unchanged']} unchanged",
         f"{tally['failed']} failed or cut off",
     ]
-    rarer = {"recognised": "moved or copied", "pending": "still being written"}
+    rarer = {"recognised": "moved or copied", "pending": "not indexed yet (still being written)"}
     return (
         "; ".join(parts + [f"{tally[k]} {words}" for k, words in rarer.items() if tally[k]]) + "."
     )

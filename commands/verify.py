@@ -17,20 +17,37 @@ from commands.options import archive_option, format_option
 @click.option(
     "--workers", type=click.IntRange(1), help="Files to read at once.  [default: one a core]"
 )
+@click.option(
+    "--accept",
+    is_flag=True,
+    help="First take PATHS as last indexed, though that looked like damage.",
+)
 def verify(
-    paths: tuple[Path, ...], format_name: str, archive_folder: Path, workers: int | None
+    paths: tuple[Path, ...],
+    format_name: str,
+    archive_folder: Path,
+    workers: int | None,
+    accept: bool,
 ) -> None:
     """Check the indexed files, or those under PATHS, against their stored checksums."""
+    if accept and not paths:
+        raise click.UsageError("name the files or folders to --accept")
+    from catalog import versions
     from catalog.archive import Archive
     from catalog.text_table import text_table
     from catalog.videos import videos_under, with_locations
-    from commands.progress import say, with_progress
+    from commands.progress import counted, say, with_progress
     from indexer.verifying import BAD, files_of, verify_files
     from indexer.workers import usable_cores
 
-    with Archive.open(archive_folder) as archive, archive.reading() as connection:
-        chosen = videos_under(connection, paths) if paths else with_locations(connection)
-    files = files_of(chosen)
+    with Archive.open(archive_folder) as archive:
+        if accept:
+            with archive.writing() as connection:
+                named = (video.id for video, _ in videos_under(connection, paths))
+                say(f"Accepted {counted(versions.accept(connection, named), 'change')}.")
+        with archive.reading() as connection:
+            chosen = videos_under(connection, paths) if paths else with_locations(connection)
+            files = files_of(chosen, versions.last_versions(connection))
     if paths and not files:
         raise click.ClickException(f"no indexed video lies in {', '.join(map(str, paths))}")
     findings = []
@@ -55,3 +72,5 @@ def verify(
     )
     if results.keys() & BAD:
         raise click.exceptions.Exit(1)
+    if results and not results["ok"]:
+        raise click.ClickException("no file could be checked")

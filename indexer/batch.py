@@ -26,6 +26,7 @@ from indexer.captions.placing import Picture
 from indexer.captions.sidecars import read_sidecars
 from indexer.finding import is_deleted
 from indexer.heartbeat import Run
+from indexer.lookout import Lookout
 from indexer.planning import Job, Need, Plan, Wanted
 from indexer.reading import (
     Changed,
@@ -63,7 +64,7 @@ class Left:
     """Not indexed, and no failure."""
 
     reason: str
-    BEING_WRITTEN: ClassVar = "still being written, so it stays pending"
+    BEING_WRITTEN: ClassVar = "not indexed yet, as it is still being written"
 
 
 Outcome = Indexed | Current | Left | Failure
@@ -87,10 +88,23 @@ class Means:
 
 
 class Batch:
-    def __init__(self, archive: Archive, run: Run, settings: Settings, means: Means) -> None:
+    def __init__(
+        self,
+        archive: Archive,
+        run: Run,
+        settings: Settings,
+        means: Means,
+        lookout: Lookout | None = None,
+    ) -> None:
+        """With a `lookout`, files that arrive meanwhile join the plan."""
         self._archive, self._run, self._settings, self._means = archive, run, settings, means
         self._wanted, self._finder = Wanted(settings), SidecarFinder()
         self._open: dict[Path, Job] = {}
+        self._lookout, self._plan = lookout, Plan()
+        self._unsettled: set[Job] = set()
+        self._handed_out: set[Job] = set()
+        self._overtaken = False
+        """Whether a late file waits for workers of another kind."""
         self._missing: Missing = {}
         self._recaptioned: dict[int, Path] = {}
         self._ended: deque[tuple[Job, Outcome]] = deque()
@@ -98,14 +112,17 @@ class Batch:
 
     def carry_out(self, plan: Plan) -> Iterator[tuple[Job, Report[Outcome]]]:
         """Yields each job's progress, and then its outcome once that is stored."""
+        self._plan = plan
         self._enqueue(plan)
         while self._open:
-            ready = self._settled()
+            ready, self._overtaken = self._settled(), False
             for need in Need:
                 if due := [job for job in ready if job.need is need and job.path in self._open]:
                     yield from self._in_workers(due, need)
                 while self._recaptioned:
                     recaption(self._recaptioned.popitem()[1], self._archive, self._finder)
+                if self._overtaken:
+                    break
             yield from self._outcomes()
             if self._open:
                 # The rest is being written, is another run's, or waited for a copy of itself.
@@ -116,14 +133,14 @@ class Batch:
             self._tidy()
 
     def _enqueue(self, plan: Plan) -> None:
-        self._open = {job.path: job for job in plan.jobs}
+        self._open |= {job.path: job for job in plan.jobs}
         if plan.jobs or plan.restamped or plan.deleted:
             with self._archive.writing() as connection:
                 bury_dead_runs(connection)
                 restamp(connection, plan.restamped)
                 for path in plan.deleted:
                     identity.forget_unread(connection, path)
-                identity.list_unknown(connection, self._open)
+                identity.list_unknown(connection, (job.path for job in plan.jobs))
                 queue.enqueue(connection, {job.path: job.stamp for job in plan.jobs})
                 sampled = {job.path: {"sample": job.sample} for job in plan.jobs if job.sample}
                 queue.change_jobs(connection, sampled)
@@ -144,10 +161,50 @@ class Batch:
             for job in [job for job in self._open.values() if job in unsettled or job.changes > 1]:
                 del self._open[job.path]
                 self._ended.append((job, Left(Left.BEING_WRITTEN)))
-        return [job for job in self._open.values() if job not in unsettled]
+        self._unsettled = unsettled
+        ready = (job for job in self._open.values() if job not in unsettled)
+        return sorted(ready, key=lambda job: not job.late)
+
+    def _turns(self, due: list[Job], need: Need) -> Iterator[Path | None]:
+        """Claims a file whenever a worker is free. None has the worker ask again."""
+        waiting = deque(due)
+        while waiting or (self._lookout and self._handed_out):
+            late = self._latecomers()
+            self._overtaken |= any(job.need is not need for job in late)
+            if any(job.need.value < need.value for job in late):
+                return
+            waiting.extendleft(job for job in reversed(late) if job.need is need)
+            if not waiting:
+                yield None
+            elif self._is_idle(job := waiting.popleft()) and self._claim(job, need):
+                self._handed_out.add(job)
+                yield job.path
+
+    def _latecomers(self) -> list[Job]:
+        """The files that have arrived or settled since a watch last looked."""
+        if self._lookout is None or self._lookout.seconds_to_rest():
+            return []
+        arrived = self._lookout.look(besides=self._open)
+        self._enqueue(arrived)
+        self._plan.jobs += arrived.jobs
+        self._unsettled = {*arrived.jobs, *filter(self._is_idle, self._unsettled)}
+        being_written = settling.open_for_writing() if self._unsettled else set()
+        late = [
+            job
+            for job in sorted(self._unsettled, key=lambda job: job.steady_since)
+            if self._is_as_planned(job)
+            and settling.seconds_to_wait(job, self._means.settle, being_written) <= 0
+        ]
+        self._unsettled.difference_update(late)
+        for job in late:
+            job.late = True
+        return late
+
+    def _is_idle(self, job: Job) -> bool:
+        return self._open.get(job.path) is job and job not in self._handed_out
 
     def _in_workers(self, due: list[Job], need: Need) -> Iterator[tuple[Job, Report[Outcome]]]:
-        claimed = (job.path for job in due if self._claim(job, need))
+        claimed = self._turns(due, need)
         if (first := next(claimed, None)) is None:
             return
         paths, means = chain([first], claimed), self._means
@@ -168,6 +225,7 @@ class Batch:
                 self._run.shares[path] = (report, job.size)
                 yield job, report
             else:
+                self._handed_out.remove(job)
                 self._take(job, report)
                 self._run.shares.pop(path, None)
                 self._run.count(size=job.size)
@@ -270,13 +328,7 @@ class Batch:
             self._fail(job, f"its results cannot be stored: {error.__cause__.orig}", costly=True)
             return
         with self._archive.reading() as connection:
-            twinned = identity.twin_of(connection, content, other_than=video_id)
             video = row_at(connection, job.path)
-        if twinned:
-            with self._archive.writing() as connection:
-                merged = identity.merge_with_twin(connection, video_id)
-                video = row_at(connection, job.path)
-            delete_cached(self._archive.folder, merged)
         if video and video.copies:
             sidecars = recaption(job.path, self._archive, self._finder)
         self._run.count(footage_seconds=seconds)
@@ -309,6 +361,7 @@ class Batch:
         self._end(job, Left("gone before it was indexed") if deleted else failure)
 
     def _requeue(self, job: Job) -> None:
+        self._unsettled.add(job)
         if job.changes == 1:
             self._last_news = time.monotonic()
         with self._archive.writing() as connection:

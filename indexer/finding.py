@@ -17,16 +17,16 @@ SOURCE_CODE_SUFFIXES = (".ts", ".mts", ".mod")
 
 
 def find_videos(
-    paths: Iterable[Path], archive_folder: Path, on_error: Callable[[OSError], None]
+    paths: Iterable[Path], left_out: Iterable[Path], on_error: Callable[[OSError], None]
 ) -> dict[Path, bool]:
     """Each file with a video suffix below a folder, and each that is named (True), once.
 
-    The archive's own folder is left out, because it holds previews.
+    The folders `left_out` are searched only if they are named.
     """
     found: dict[Path, bool] = {}
     for path in paths:
         if os.path.isdir(path):  # noqa: PTH112 (never raises)
-            for file in _walk(real_path(path), real_path(archive_folder), on_error):
+            for file in _walk(real_path(path), set(map(real_path, left_out)), on_error):
                 found.setdefault(file, False)
         else:
             found[real_path(path)] = True
@@ -65,8 +65,8 @@ def is_deleted(path: Path) -> bool:
     return False
 
 
-def _walk(root: Path, left_out: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
-    seen, waiting = {left_out} - {root}, [root]
+def _walk(root: Path, left_out: set[Path], on_error: Callable[[OSError], None]) -> Iterator[Path]:
+    seen, waiting = left_out - {root}, [root]
     while waiting:
         if (folder := waiting.pop()) in seen:
             continue

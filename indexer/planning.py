@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from enum import Enum
@@ -12,7 +12,8 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, select
 
-from catalog.fixity import Stamp, sample_of
+from catalog.deleting import CACHES
+from catalog.fixity import ALTERED, Stamp, sample_of
 from catalog.ingest.jobs import all_jobs
 from catalog.locations import lies_under
 from catalog.tables import other_paths, videos
@@ -50,6 +51,8 @@ class Job:
     steady_since: float = field(default_factory=time.monotonic)
     changes: int = 0
     """How often it was seen to change."""
+    late: bool = False
+    """It arrived or settled while a watch was at work, and goes before the backlog."""
     remark: str | None = None
     """How it was recognised."""
 
@@ -115,15 +118,18 @@ def plan_batch(
     known: Known,
     settings: Settings,
     retrying: Retrying = "most",
+    besides: Container[Path] = (),
 ) -> Plan:
     plan, wanted, finder = Plan(), Wanted(settings), SidecarFinder()
 
     def note(error: OSError) -> None:
         plan.problems.append((Path(error.filename), (error.strerror or "").lower()))
 
-    found = find_videos(paths, archive_folder, note)
+    found = find_videos(paths, [archive_folder, *(archive_folder / name for name in CACHES)], note)
     unseen, files = set(known.jobs), []
     for path, named in found.items():
+        if path in besides:
+            continue
         try:
             job = Job(path, Stamp.of(path), finder.beside(path))
         except OSError as error:
@@ -143,9 +149,10 @@ def plan_batch(
         _plan_file(plan, job, stored, queued, wanted, retrying)
     # Other folders are other runs' business, and may not be mounted on this machine.
     ours = (Path(os.fsdecode(name)) for name in filter(lies_under(paths), unseen))
-    plan.deleted = list(filter(is_deleted, ours))
-    # Largest first, so that no worker is left alone with a long file at the end.
-    plan.jobs.sort(key=lambda job: -job.size)
+    plan.deleted = [path for path in ours if path not in besides and is_deleted(path)]
+    # Largest first, so that no worker is left alone with a long file at the end. Of two
+    # copies, the one that has a video goes first, and so keeps it.
+    plan.jobs.sort(key=lambda job: (-job.size, job.reason == "new"))
     _spot_known_content(plan.jobs, known)
     return plan
 
@@ -204,7 +211,7 @@ def _is_untouched(plan: Plan, job: Job, stored: Row[Any]) -> bool:
     if job.sample is None or not _is_suspect(job, stored):
         return job.stamp.matches(then)
     same = bool(job.sample == stored.sample)
-    plan.restamped[job.path] = (then, job.stamp if same else then._replace(mtime_ns=-1))
+    plan.restamped[job.path] = (then, job.stamp if same else then._replace(mtime_ns=ALTERED))
     return same
 
 

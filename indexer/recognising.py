@@ -8,7 +8,6 @@ from sqlalchemy import Connection, Row, select
 
 from catalog import identity
 from catalog.archive import Archive
-from catalog.deleting import delete_cached
 from catalog.fixity import Content
 from catalog.locations import LISTED_COPIES, Location, all_locations, row_at, video_row
 from catalog.tables import videos
@@ -28,7 +27,7 @@ def need_of(connection: Connection, job: Job, wanted: Wanted) -> Need | None:
             return None
         return Need.RECOGNITION if job.need is Need.RECOGNITION else Need.CHECKSUM
     if job.sha256:
-        known = identity.twin_of(connection, content) is not None
+        known = bool(identity.twins_of(connection, content))
     else:
         known = identity.looks_known(connection, job.sample) or bool(_unhashed(connection, job))
     return Need.RECOGNITION if known else Need.ANALYSIS
@@ -39,46 +38,53 @@ def recognise(archive: Archive, job: Job, missing: Missing) -> None:
     content = Content(job.sha256, job.sample)
     # The disk is asked before the archive is locked, as a share may be slow to answer.
     with archive.reading() as connection:
-        likely = identity.twin_of(connection, content) or _unhashed(connection, job)
-        if likely and (likely.id not in missing or len(likely.copies) < LISTED_COPIES):
-            known = all_locations(connection, likely)
-            missing[likely.id] = [each for each in known if not os.path.lexists(each.path)]
-    left = _moved_from(missing[likely.id], job) if likely else None
-    merged: list[str] = []
+        alike = _alike(connection, job)
+        for each in alike.values():
+            if each.id not in missing or len(each.copies) < LISTED_COPIES:
+                known = all_locations(connection, each)
+                missing[each.id] = [at for at in known if not os.path.lexists(at.path)]
+    mover, left = _moved_from({video_id: missing[video_id] for video_id in alike}, job)
     with archive.writing() as connection:
         video = row_at(connection, job.path)
         if video and identity.holds(
             connection, video, job.path, job.stamp, _comparable(video, content)
         ):
             identity.confirm(connection, video, job.path, job.stamp, content)
-            merged = identity.merge_with_twin(connection, video.id)
-        elif twin := identity.twin_of(connection, content) or (
-            _unhashed(connection, job) if left else None
-        ):
+            return
+        alike = _alike(connection, job)
+        if twin := alike.get(mover) or next((v for v in alike.values() if v.sha256), None):
             moved = identity.attach(connection, twin, job.path, job.stamp, left)
             identity.confirm(
                 connection, video_row(connection, twin.id), job.path, job.stamp, content
             )
             job.remark = f"video {twin.id}, moved" if moved else f"the same as video {twin.id}"
-    delete_cached(archive.folder, merged)
+
+
+def _alike(connection: Connection, job: Job) -> dict[int, Row[Any]]:
+    twins = identity.twins_of(connection, Content(job.sha256, job.sample))
+    return {video.id: video for video in (*twins, _unhashed(connection, job)) if video}
 
 
 def _comparable(video: Row[Any], content: Content) -> Content:
     return content if video.sha256 else Content()
 
 
-def _moved_from(missing: list[Location], job: Job) -> Path | None:
-    """A move keeps the time. A path with another time on a share that is away is a copy's."""
+def _moved_from(missing: Missing, job: Job) -> tuple[int, Path | None]:
+    """The video and the path that the file has left, or else 0 and None.
+
+    A move keeps the time. A path with another time on a share that is away is a copy's.
+    """
     candidates = [
-        each
-        for each in missing
+        (each.stamp.matches(job.stamp), each.path.name == job.path.name, video_id, each)
+        for video_id, locations in missing.items()
+        for each in locations
         if each.stamp.matches(job.stamp) or os.path.isdir(each.path.parent)  # noqa: PTH112
     ]
     if not candidates:
-        return None
-    left = max(candidates, key=lambda e: (e.stamp.matches(job.stamp), e.path.name == job.path.name))
-    missing.remove(left)
-    return left.path
+        return 0, None
+    *_, video_id, left = max(candidates, key=lambda candidate: candidate[:2])
+    missing[video_id].remove(left)
+    return video_id, left.path
 
 
 def _unhashed(connection: Connection, job: Job) -> Row[Any] | None:

@@ -1,9 +1,13 @@
 """Reads files again, and compares them with the checksums that the archive holds."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Row
 
 from catalog.fixity import Stamp
 from catalog.locations import Location
@@ -20,6 +24,8 @@ class File:
     path: Path
     stamp: Stamp
     sha256: str | None
+    earlier: Row[Any] | None
+    """What it held before a change that was indexed."""
 
     @property
     def size(self) -> int:
@@ -35,13 +41,17 @@ class Finding:
     remark: str | None = None
 
 
-def files_of(chosen: Iterable[tuple[Video, list[Location]]]) -> list[File]:
-    return [
-        File(video.id, path, stamp, video.fixity.sha256)
-        for video, locations in chosen
-        for path, stamp, _ in locations
-        if video.shots
-    ]
+def files_of(
+    chosen: Iterable[tuple[Video, list[Location]]], versions: Mapping[int, Row[Any]]
+) -> list[File]:
+    files = []
+    for video, locations in chosen:
+        earlier = versions.get(video.id)
+        doubted = earlier.sha256 if earlier and earlier.expected else None
+        if video.shots or doubted:
+            sha256 = doubted or video.fixity.sha256
+            files += [File(video.id, path, stamp, sha256, earlier) for path, stamp, _ in locations]
+    return files
 
 
 def verify_files(files: list[File], workers: int) -> Iterator[tuple[File, float | Finding]]:
@@ -73,12 +83,20 @@ def _finding(file: File, reading: Reading) -> Finding:
     if not isinstance(reading, Read):
         cause = reading.cause if isinstance(reading, Failure) else "it changed while it was read"
         return Finding("unreadable", file.sha256, None, cause)
-    if reading.content.sha256 == file.sha256:
-        return Finding("ok", file.sha256, file.sha256)
+    earlier, found = file.earlier, reading.content.sha256
+    day = earlier and date.fromtimestamp(earlier.ended)
+    if earlier and earlier.expected and found != file.sha256:
+        remark = f"a change that looks like damage was indexed on {day}; restore it, or --accept it"
+        return Finding("mismatch", file.sha256, found, remark)
+    if found == file.sha256:
+        changed = earlier and not earlier.expected
+        return Finding(
+            "ok", found, found, f"it replaced another version on {day}" if changed else None
+        )
     silent = os.path.exists(file.path) and Stamp.of(file.path).matches(file.stamp)  # noqa: PTH110
     remark = (
         "its bytes have changed, but not its size or time, as when a disk decays"
         if silent
         else "it has been changed since it was indexed"
     )
-    return Finding("mismatch", file.sha256, reading.content.sha256, remark)
+    return Finding("mismatch", file.sha256, found, remark)

@@ -2,6 +2,7 @@
 
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
+from zipfile import ZipFile
 
 import pytest
 
@@ -38,6 +39,19 @@ def test_too_large_a_request_is_refused_before_it_is_sent(archive):
 @pytest.mark.parametrize("row", ["a.mp4,Flood\n", "a.mp4,Flood,slid\n"], ids=["sound", "faulty"])
 def test_too_many_rows_are_refused(archive, tmp_path, row):
     (path := tmp_path / "catalogue.csv").write_text("File,Title\n" + row * (MOST_ENTRIES + 100))
+    with pytest.raises(CatalogueError, match="has over 500,000 entries"):
+        import_catalogue(archive, path, Options())
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xml"])
+def test_too_many_entries_are_refused_before_they_are_parsed(archive, tmp_path, kind):
+    """Neither file would parse."""
+    path, count = tmp_path / f"catalogue.{kind}", MOST_ENTRIES + 100
+    if kind == "xml":
+        path.write_text("<pb:pbcoreDescriptionDocument></pb:pbcoreDescriptionDocument>" * count)
+    else:
+        with ZipFile(path, "w") as book:
+            book.writestr("xl/worksheets/sheet1.xml", "<row><c><v>1</v></c></row>" * count)
     with pytest.raises(CatalogueError, match="has over 500,000 entries"):
         import_catalogue(archive, path, Options())
 

@@ -7,13 +7,18 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from sqlalchemy import inspect
+
 from catalog import database
 from catalog.archive import Archive
 from catalog.copies.all_rows import OnTable, copy_all_rows
 from catalog.database import FILE_NAME, ArchiveError, explaining
+from catalog.ingest.tables import runs
 
 KEPT = ("secret.key", "parameters/*")
 """What the folder holds besides the tables and caches."""
+END_RUNS = "UPDATE runs SET state = 'interrupted' WHERE state = 'running'"
+"""A restored archive would wait for the original's runs, and then delete their locks."""
 
 
 def back_up(folder: Path, target: Path, on_table: OnTable = lambda name, rows: None) -> None:
@@ -60,6 +65,9 @@ def _copy_from_sqlite(file: Path, copy: Path) -> None:
         (verdict,) = target.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
             raise ArchiveError(f"{file} is damaged, so no backup was made: {verdict}")
+        if inspect(source).has_table(runs.name):
+            with target:
+                target.execute(END_RUNS)
     engine.dispose()
 
 
@@ -73,6 +81,7 @@ def _copy_from_postgresql(folder: Path, copy: Path, on_table: OnTable) -> None:
         with database.for_writing(engine).begin() as target:
             database.migrate(target)
             copy_all_rows(source, target, on_table)
+            target.exec_driver_sql(END_RUNS)
         database.use_write_ahead_log(engine)
     engine.dispose()
 

@@ -81,6 +81,17 @@ def state(connection: Connection, origin: Origin, said: Mapping[int, Mapping[str
     outlines.redate_outlines(connection, days)
 
 
+def imported_texts(connection: Connection, video_id: int) -> dict[str, str]:
+    imported = select(statements).filter_by(video_id=video_id, origin="import")
+    return {row.field: row.value for row in connection.execute(imported.order_by("field"))}
+
+
+def add_imported(connection: Connection, video_id: int, texts: Mapping[str, str]) -> None:
+    """Only fills the fields that no import has."""
+    known = imported_texts(connection, video_id)
+    state(connection, "import", {video_id: {f: t for f, t in texts.items() if f not in known}})
+
+
 def _days(described: Description) -> list[dict[str, str | None]]:
     periods = {field: getattr(described, field) for field in DATE_FIELDS}
     return [

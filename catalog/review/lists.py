@@ -19,7 +19,7 @@ from catalog.review.editing import (
 )
 from catalog.review.ranges import SLACK, changed_on_disk, indexed_anew
 from catalog.review.tables import list_items, lists
-from catalog.stories.reading import story_around
+from catalog.stories.reading import stories_around
 from catalog.tables import videos
 from catalog.videos import Video
 
@@ -114,7 +114,7 @@ def create_list(connection: Connection, name: str, author: str | None = None) ->
 
 def rename_list(connection: Connection, list_id: int, name: str, was: Fields) -> ClipList:
     locked_row(connection, lists, list_id, was)
-    _touch(connection, list_id, name=name)
+    touch(connection, list_id, name=name)
     return find_list(connection, list_id)
 
 
@@ -147,7 +147,7 @@ def add_item(
         raise ConflictError(f"a list holds at most {MOST_ITEMS:,} clips")
     values = {"list_id": list_id, "position": position, "note": note}
     row = insert(connection, list_items, author, **place, **values)
-    _touch(connection, list_id)
+    touch(connection, list_id)
     return find_item(connection, list_id, row.id), True
 
 
@@ -162,7 +162,7 @@ def add_story(
 ) -> tuple[Item, bool]:
     """Appends the whole story around a range, as one clip."""
     checked_range(known_video(connection, video_id), start, end)
-    story = story_around(connection, video_id, start, end)
+    (story,) = stories_around(connection, [(video_id, start, end)])
     if story is None:
         raise MissingError("no story was found around this range")
     return add_item(connection, list_id, video_id, story.start, story.end, note, author)
@@ -202,11 +202,11 @@ def remove_item(connection: Connection, list_id: int, item_id: int, was: Fields)
 
 def _item_to_change(connection: Connection, list_id: int, item_id: int) -> Item:
     # The list's row is the lock for all its items.
-    _touch(connection, list_id)
+    touch(connection, list_id)
     return find_item(connection, list_id, item_id)
 
 
-def _touch(connection: Connection, list_id: int, **values: object) -> None:
+def touch(connection: Connection, list_id: int, **values: object) -> None:
     this_list = lists.update().filter_by(id=list_id)
     connection.execute(this_list.values(revision=lists.c.revision + 1, updated=now(), **values))
 

@@ -35,18 +35,18 @@ def give_verdict(
     """Covers earlier verdicts on that range and topic. "none" withdraws them."""
     place = checked_range(known_video(connection, video_id), start, end)
     given = insert(connection, verdicts, author, **place, topic=topic, verdict=verdict)
-    _restate(connection, video_id, topic)
+    restate(connection, video_id, topic)
     return given
 
 
 def undo_verdict(connection: Connection, verdict_id: int) -> None:
     """What it covered stands again. Later verdicts are untouched."""
     given = locked_row(connection, verdicts, verdict_id, {})
-    _restate(connection, given.video_id, given.topic, without=verdict_id)
+    restate(connection, given.video_id, given.topic, without=verdict_id)
     connection.execute(verdicts.delete().where(verdicts.c.id == verdict_id))
 
 
-def _restate(connection: Connection, video_id: int, topic: str, without: int = 0) -> None:
+def restate(connection: Connection, video_id: int, topic: str, without: int = 0) -> None:
     # Two writers must not each restate the video without the other's verdict.
     connection.execute(select(videos.c.id).where(videos.c.id == video_id).with_for_update())
     key = {"video_id": video_id, "topic": topic}

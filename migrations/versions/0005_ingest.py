@@ -42,6 +42,18 @@ def upgrade() -> None:
     )
     op.create_index("ix_other_paths_video", "other_paths", ["video_id", "path"])
     op.create_table(
+        "earlier_versions",
+        *required(sa.Integer, "video_id"),
+        *required(sa.Text, "content"),
+        *optional(sa.Text, "sha256"),
+        *optional(sa.BigInteger, "size", "mtime_ns"),
+        *required(sa.JSON, "imported"),
+        *required(sa.BigInteger, "ended"),
+        *required(sa.Boolean, "expected"),
+        sa.PrimaryKeyConstraint("video_id", "content", name="pk_earlier_versions"),
+        sa.ForeignKeyConstraint(["video_id"], ["videos.id"], "fk_earlier_versions_videos"),
+    )
+    op.create_table(
         "removals",
         sa.Column("serial", sa.BigInteger, nullable=False, autoincrement=False),
         *required(sa.Integer, "video"),

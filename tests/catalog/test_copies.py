@@ -13,9 +13,11 @@ from catalog.copies.all_rows import all_tables
 from catalog.copies.backup import back_up
 from catalog.copies.moving import move_to_postgresql
 from catalog.database import FILE_NAME, URL_VARIABLE
+from catalog.ingest.runs import all_runs
 from catalog.review.notes import add_note, delete_note
 from catalog.search import Search
 from catalog.tables import metadata
+from indexer.heartbeat import running
 from tests.app.serving import FLOODREEL
 from tests.catalog.analyses import TopicMatcher, store
 from tests.catalog.catalogued import fill
@@ -132,6 +134,13 @@ def test_a_backup_that_runs_out_of_room_leaves_nothing(archive, tmp_path):
     done = subprocess.run(command, preexec_fn=small_disk, capture_output=True, text=True)
     assert "Error: cannot back up" in done.stderr
     assert list(tmp_path.iterdir()) == [archive.folder]
+
+
+def test_a_restored_archive_leaves_the_originals_runs_alone(archive, tmp_path):
+    with running(archive):
+        back_up(archive.folder, tmp_path / "copy")
+        with Archive.open(tmp_path / "copy", url="") as copy, copy.reading() as connection:
+            assert [run.state for run in all_runs(connection)] == ["interrupted"]
 
 
 def test_a_backup_does_not_upgrade_an_older_archive(tmp_path):

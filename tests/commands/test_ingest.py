@@ -21,6 +21,7 @@ from catalog.review.verdicts import give_verdict
 from catalog.revisions import latest_serial, removed_since
 from commands.cli import main
 from tests.app.serving import FLOODREEL
+from tests.formats.samples import unpack
 from tests.indexer import tapes
 from training import scenes
 from training.encoding import write_video
@@ -61,6 +62,15 @@ def test_a_dry_run_makes_no_archive_and_fetches_no_encoder(run, share, tmp_path,
     assert list(tmp_path.iterdir()) == [share]
 
 
+def test_a_dry_run_does_not_upgrade_an_older_archive(run, share, tmp_path):
+    unpack("0004", tmp_path / "archive")
+    before = digests(tmp_path)
+    assert "Would analyse 2 videos" in run("index", "--classic", "--dry-run", share).stderr
+    assert digests(tmp_path) == before
+    checked = run("verify")
+    assert (checked.exit_code, "2 offline\nError: no file could" in checked.stderr) == (1, True)
+
+
 def test_status_dry_run_and_verify_on_copied_moved_and_decayed_files(run, share, tmp_path):
     said = run("index", "--classic", share).stderr
     assert "Indexed 2 videos; 0 unchanged; 0 failed or cut off; 1 moved or copied." in said
@@ -82,6 +92,9 @@ def test_status_dry_run_and_verify_on_copied_moved_and_decayed_files(run, share,
     results = [each["result"] for each in json.loads(checked.stdout)]
     assert (checked.exit_code, results) == (1, ["ok", "offline", "mismatch"])
     assert "copy.mp4: its bytes have changed" in checked.stderr
+    assert "its change looks like damage" in run("index", "--classic", decayed).stderr
+    assert run("verify", decayed).exit_code == 1
+    assert run("verify", "--accept", decayed).exit_code == 0
 
 
 def test_remove_says_what_would_go_asks_and_leaves_no_trace(run, share, tmp_path, database_url):

@@ -1,13 +1,21 @@
 """Reads PBCore 2: one description document, or a collection of them."""
 
 import io
+import re
 from collections import defaultdict
+from itertools import islice
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
-from catalog.description.importing.entries import Catalogue, CatalogueError, Entry
+from catalog.description.importing.entries import (
+    MOST_ENTRIES,
+    TOO_MANY,
+    Catalogue,
+    CatalogueError,
+    Entry,
+)
 from catalog.description.words import tidy
 
 PROGRAMME_TITLES = ("series", "program", "programme")
@@ -26,9 +34,13 @@ DATE_TYPES = {
     "event": ("event", "content", "recorded", "temporal", "created"),
 }
 CHANNEL_ROLES = ("broadcaster", "network", "channel", "distributor", "publisher", "")
+RECORD_END = re.compile(rb"</(?:[\w.-]+:)?pbcoreDescriptionDocument\s*>")
 
 
 def read_pbcore(data: bytes) -> Catalogue:
+    # Counting records takes a small part of the time that parsing them does.
+    if any(islice(RECORD_END.finditer(data), MOST_ENTRIES, None)):
+        raise CatalogueError(TOO_MANY)
     catalogue = Catalogue()
     try:
         for _, element in iterparse(io.BytesIO(data.lstrip())):

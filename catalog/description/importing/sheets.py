@@ -29,6 +29,7 @@ HEADER_WITHIN = 50
 """Rows from the top."""
 LAST_ROW = 2**20
 """Of any workbook that a spreadsheet program can write."""
+FILLED = re.compile(rb"[^>]</[vt]>")
 
 
 def csv_rows(data: bytes, encoding: str | None, mapped: Mapping[str, str]) -> Rows:
@@ -76,11 +77,7 @@ def workbook_sheets(data: bytes) -> Iterator[tuple[str, Rows]]:
     import openpyxl
 
     try:
-        if (
-            sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).filelist)
-            > LARGEST_FILE
-        ):
-            raise CatalogueError(f"unpacks to over {LARGEST_FILE // 10**6} MB: split it")
+        _check_size(zipfile.ZipFile(io.BytesIO(data)))
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     except CatalogueError:
@@ -90,6 +87,19 @@ def workbook_sheets(data: bytes) -> Iterator[tuple[str, Rows]]:
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             yield sheet.title, _sheet_rows(sheet)
+
+
+def _check_size(workbook: zipfile.ZipFile) -> None:
+    """Counting a sheet's rows takes a small part of the time that parsing them does."""
+    if sum(part.file_size for part in workbook.filelist) > LARGEST_FILE:
+        raise CatalogueError(f"unpacks to over {LARGEST_FILE // 10**6} MB: split it")
+    most = HEADER_WITHIN + MOST_ENTRIES
+    for part in workbook.filelist:
+        if "worksheets/" in part.filename and (xml := workbook.read(part)).count(b"</row>") > most:
+            # Rows that are only formatted, or hold formulas without results, do not count.
+            rows = re.finditer(rb"(?s).*?</row>", xml[: xml.rindex(b"</row>") + len(b"</row>")])
+            if any(islice((row for row in rows if FILLED.search(row[0])), most, None)):
+                raise CatalogueError(TOO_MANY)
 
 
 def _damaged() -> CatalogueError:

@@ -32,15 +32,18 @@ class Desk:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def reports(self, run, retrying="most", paths=None, **means):
+    def look(self, besides, retrying="due", paths=None):
         with self.archive.reading() as connection:
             known = Known.read(connection)
         paths = paths or [self.folder]
-        self.plan = plan_batch(paths, self.archive.folder, known, SETTINGS, retrying)
+        return plan_batch(paths, self.archive.folder, known, SETTINGS, retrying, besides)
+
+    def reports(self, run, retrying="most", paths=None, lookout=None, **means):
+        self.plan = self.look((), retrying, paths)
         for job in self.plan.recaptioned:
             recaption(job.path, self.archive, SidecarFinder())
         means = batch.Means(1, **{"settle": 0, "patience": 0.2} | means)
-        return batch.Batch(self.archive, run, SETTINGS, means).carry_out(self.plan)
+        return batch.Batch(self.archive, run, SETTINGS, means, lookout).carry_out(self.plan)
 
     def index(self, *arguments, **options):
         """How many files ended in each way."""
@@ -80,6 +83,7 @@ def in_this_process(paths, work):
             result = batch.Failure(str(error))
         done, path = path, next(paths, None)
         yield done, result
+        path = path or next(filter(None, paths), None)
 
 
 @pytest.fixture

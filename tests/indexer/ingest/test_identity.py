@@ -190,11 +190,13 @@ def test_an_archive_without_checksums_gets_them_without_analysis(desk):
     assert desk.analysed == []
     assert desk.listing() == {
         1: ["moved.mp4"],
-        3: ["copy.mp4", "kept.mp4", "twin.mp4"],
+        2: ["copy.mp4", "kept.mp4"],
+        3: ["twin.mp4"],
         4: ["noted.mp4"],
         5: ["noted twin.mp4"],
     }
-    assert {rights_of(desk, name) for name in ("sub/moved.mp4", "copy.mp4")} == {"cleared"}
+    names = ("sub/moved.mp4", "twin.mp4", "kept.mp4")
+    assert [rights_of(desk, name) for name in names] == ["cleared", "cleared", "unknown"]
     assert desk.index() == {}
 
 
@@ -251,10 +253,15 @@ def test_a_much_copied_file_keeps_every_path_through_a_move(desk):
     assert {each.path for each in locations} == set((desk.folder / "new").iterdir())
 
 
-def test_out_of_date_videos_without_checksums_are_merged_as_they_are_analysed(desk):
-    for name in ("a.mp4", "b.mp4"):
-        store(desk.archive, desk.write(name, "elbe"), [0.9], detectors="older")
-    video_id = clear(desk, "b.mp4")
+@pytest.mark.parametrize("checksummed", [False, True])
+def test_equal_videos_from_before_checksums_keep_their_ids_and_move_apart(desk, checksummed):
+    for number, name in enumerate(("a.mp4", "b.mp4"), 1):
+        os.utime(path := desk.write(name, "elbe"), ns=(number, number))
+        store(desk.archive, path, [0.9], detectors="older")
+    clear(desk, "b.mp4")
+    desk.index(paths=None if checksummed else [desk.folder / "a.mp4"])
+    path.rename(desk.folder / "c.mp4")
     desk.index()
-    assert desk.listing() == {video_id: ["a.mp4", "b.mp4"]}
-    assert (rights_of(desk, "a.mp4"), desk.index()) == ("cleared", {})
+    assert desk.listing() == {1: ["a.mp4"], 2: ["c.mp4"]}
+    assert (rights_of(desk, "a.mp4"), rights_of(desk, "c.mp4")) == ("unknown", "cleared")
+    assert desk.index() == {}

@@ -12,10 +12,11 @@ from catalog.archive import Archive, ArchiveError
 from catalog.fixity import Stamp
 from catalog.ingest import jobs, runs, tables
 from catalog.ingest.overview import overview
-from indexer import batch, reading
+from indexer import batch, lookout, reading
 from indexer.heartbeat import running
 from indexer.source_file import ReadError
-from tests.catalog.analyses import analysis
+from tests.catalog.analyses import analysis, store
+from tests.indexer.ingest.conftest import VERSION
 
 
 def queued(desk):
@@ -80,6 +81,34 @@ def test_a_file_that_is_open_for_writing_waits(desk):
         assert (desk.index(), desk.analysed) == ({"Indexed": 1, "Left": 1}, ["oder"])
         copying.write("be")
     assert (desk.index(), desk.analysed) == ({"Indexed": 1}, ["elbe"])
+
+
+@pytest.mark.parametrize("backlog", ["analysis", "checksums"])
+def test_a_watch_takes_new_files_before_its_backlog(desk, monkeypatch, backlog):
+    monkeypatch.setattr(lookout, "LEAST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(lookout, "PAUSE_PER_LOOK", 0)
+    for number in range(8):
+        path = desk.write(f"{number}.mp4", f"old tape {number}")
+        if backlog == "checksums":
+            store(desk.archive, path, [0.9], detectors=VERSION)
+    ended = []
+    with running(desk.archive) as run:
+        for job, _ in desk.reports(run, lookout=lookout.Lookout(desk.look)):
+            ended.append(job.path.stem)
+            if len(ended) == 1:
+                desk.write("new.mp4", "new")
+                desk.write("copy.mp4", "old tape 0")
+    assert (sorted(ended[:5])[-2:], len(ended)) == (["copy", "new"], 10)
+    assert (len(desk.listing()), queued(desk), desk.index()) == (9, {}, {})
+
+
+def test_an_archive_in_the_footage_does_not_index_its_own_caches(desk):
+    for name in ("previews", "proxies"):
+        (desk.archive.folder / name).mkdir()
+        (desk.archive.folder / name / "a.mp4").write_text("elbe")
+    (desk.archive.folder / "tape.mp4").write_text("oder")
+    assert desk.index(paths=[desk.archive.folder.parent]) == {}
+    assert (desk.index(paths=[desk.archive.folder]), desk.analysed) == ({"Indexed": 1}, ["oder"])
 
 
 def test_a_file_that_was_renamed_before_its_turn_leaves_no_trace(desk):
