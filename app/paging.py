@@ -56,11 +56,12 @@ class Page:
         return f"{path}?{query}" if query else path
 
 
-def counts_all() -> bool:
+def counts_all(default: bool) -> bool:
     """Reads a search's `count`."""
-    if request.args.get("count", "all") != "all":
-        abort(400, "`count` must be all, or left out")
-    return "count" in request.args
+    count = request.args.get("count")
+    if count not in (None, "all", "quick"):
+        abort(400, "`count` must be all or quick")
+    return count == "all" if count else default
 
 
 def _counted(name: str, default: int, most: int) -> int:

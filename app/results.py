@@ -72,7 +72,7 @@ def page() -> ResponseReturnValue:
         return redirect(search_url(wanted.params))
     paging = Page.requested(PAGE_SIZE)
     results = services().search.find(
-        wanted, paging.offset, paging.size, explain=True, count_all=counts_all()
+        wanted, paging.offset, paging.size, explain=True, count_all=counts_all(default=False)
     )
     if results.total and not results.clips:
         return redirect(paging.url(paging.last(results.total)))

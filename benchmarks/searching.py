@@ -1,30 +1,36 @@
 """Times searches: python -m benchmarks.searching FOLDER [SHOTS]... [--pictures DATA]
 
 FOLDER gets a synthetic archive of each size in SQLite and in PostgreSQL, which are kept for the
-next run. Each search is timed as the page makes it, with the count, the histogram and the reasons,
-by turns at page 1 and at the last page up to 100.
+next run. Each search is asked for as a browser asks, with other words in each run, by turns at
+page 1 and at the last page up to 100.
 """
 
 import gc
+import random
 import re
 import shutil
 import time
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 from urllib.parse import parse_qsl
 
 import click
 import numpy as np
 
+from app import create_app
 from app.results import PAGE_SIZE
+from benchmarks.derived_vectors import DerivedVectors
 from benchmarks.query_truth import SEARCHED
+from benchmarks.synthetic_archive import PLACES, VOCABULARY, add_vectors, fill
 from catalog.archive import Archive
-from catalog.description.statements import known_names
-from catalog.search import Results, Search, SearchRequest
+from catalog.search import Results, Search
 from commands.search import matcher_loader
 from tests.postgresql_server import PostgresqlServer
 
@@ -34,34 +40,53 @@ WITHOUT_PICTURES = (
     "q=flood&sort=newest",
     "q=flood&min_duration=8&min_water=0.3",
     "q=flood&rights=cleared",
+    "q=flood&rights=unknown",
     "q=flood&verdict=none&channel=One",
-    "q=flood&broadcast_from=2002&broadcast_to=2005",
-    "q=flood Dresden 2002",
-    "q=flood Dresden&rights=cleared",
-    "q=flood Grimma",
-    'q=flood "barrier"',
-    'q=flood "the"',
-    'q=flood -"minister"',
-    "q=Dresden",
-    'q="pontoon"',
-    'q="barrier"',
-    'q="barrier"&sort=oldest&channel=One',
-    'q="minister"',
-    'q="minister"&rights=cleared',
-    'q="minister" -"the"',
-    'q="the"',
-    'q="the minister"',
+    "q=flood&broadcast_from={YEAR}",
+    "q=flood {YEAR}",
+    "q=flood {CITY} {YEAR}",
+    "q=flood {CITY}&rights=cleared",
+    "q=flood {village}",
+    'q=flood "{USUAL}"',
+    'q=flood -"{COMMON}"',
+    "q={CITY}",
+    "q={village}",
+    'q="{RARE}"',
+    'q="{USUAL}"&sort=oldest&channel=One',
+    'q="{COMMON}"',
+    'q="{COMMON}"&rights=cleared',
+    'q="{COMMON}" -"the"',
+    'q="{COMMON}" "{USUAL}"',
+    'q="the {COMMON}"',
     'q="of the"',
+    "q=flood&count=all",
 )
 WITH_PICTURES = (
-    "q={}",
-    "q={}&sort=newest",
-    "q={}&rights=cleared&channel=One",
-    "q={} Dresden",
-    "q=flood {}",
-    'q=flood -pictures:"{}"',
-    "like={video}@60",
+    "q={WORD}",
+    "q={TEXT}",
+    "q={TEXT}&sort=newest",
+    "q={TEXT}&rights=cleared&channel=One",
+    "q={TEXT} {CITY}",
+    "q=flood {TEXT}",
+    "q=flood {TEXT} {CITY}",
+    'q=flood -pictures:"{TEXT}"',
+    'q={CITY} -pictures:"{TEXT}"',
+    "like={VIDEO}@60",
 )
+BLANKS: dict[str, Sequence[object]] = {
+    "YEAR": range(1995, 2025),
+    "CITY": PLACES[:10],
+    "village": [place.lower() for place in PLACES[80:130]],
+    "COMMON": VOCABULARY[10:60],
+    "USUAL": VOCABULARY[120:170],
+    "RARE": VOCABULARY[3650:3700],
+    "VIDEO": range(1, 200),
+    # More of each than the matcher remembers, so every one has to be encoded.
+    "WORD": VOCABULARY[10:310],
+    "TEXT": [*SEARCHED, *(f"{text} outdoors" for text in SEARCHED)],
+}
+BLANK = re.compile(r"\{(\w+)\}")
+REST = "The rest of the page"
 
 
 @dataclass(frozen=True)
@@ -76,9 +101,6 @@ class Place:
 
 
 def built(server: PostgresqlServer, folder: Path, shots: int, data: Path | None) -> list[Place]:
-    from benchmarks.derived_vectors import DerivedVectors
-    from benchmarks.synthetic_archive import add_vectors, fill
-
     name, own = f"shots_{shots}", folder / str(shots)
     places = [
         Place(shots, "SQLite", own / "sqlite", ""),
@@ -101,35 +123,68 @@ def built(server: PostgresqlServer, folder: Path, shots: int, data: Path | None)
     return places
 
 
+class Visitor:
+    """Asks for pages, and times each one and the search within it."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._client = create_app(archive, matcher_loader(None)).test_client()
+        chance = random.Random(0)
+        self._values: dict[str, Iterator[object]] = {
+            name: cycle(chance.sample(values, len(values))) for name, values in BLANKS.items()
+        }
+
+    def filled(self, address: str) -> str:
+        return BLANK.sub(lambda blank: str(next(self._values[blank[1]])), address)
+
+    def page(self, address: str, number: int) -> tuple[Results, float, float]:
+        """Also the milliseconds of the search, and of the rest."""
+        find, searches = Search.find, []
+
+        def timed_find(*arguments: Any, **options: Any) -> Results:
+            began = time.perf_counter()
+            results = find(*arguments, **options)
+            searches.append((results, time.perf_counter() - began))
+            return results
+
+        with patch.object(Search, "find", timed_find):
+            began = time.perf_counter()
+            reply = self._client.get("/", query_string=dict(parse_qsl(address), page=number))
+            whole = time.perf_counter() - began
+        if reply.status_code >= 400:
+            raise RuntimeError(f"{address} gave {reply.status}")
+        ((results, seconds),) = searches
+        return results, 1000 * seconds, 1000 * (whole - seconds)
+
+    def far_page(self, address: str) -> tuple[float, float]:
+        """If the list ends sooner, its last page is timed too, and the slower search counts."""
+        results, search, rest = self.page(address, LAST_PAGE)
+        if results.total and not results.clips:
+            _, again, rest = self.page(address, -(-results.total // PAGE_SIZE))
+            search = max(search, again)
+        return search, rest
+
+
+def _cell(times: list[float]) -> str:
+    return "{:.0f} / {:.0f}".format(*np.percentile(times, [50, 95]))
+
+
 def timed(place: Place, addresses: list[str], runs: int) -> tuple[dict[str, str], float]:
     """A cell for each search, and this process's peak memory in MB."""
-    # More than the matcher remembers, so each has to be encoded.
-    texts = cycle([*SEARCHED, *(f"{text} outdoors" for text in SEARCHED)])
-    cells = {}
+    cells, rests = {}, []
     with place.open() as archive:
-        search = Search(archive, matcher_loader(None))
+        visitor = Visitor(archive)
         # As `serve` does.
         gc.freeze()
-
-        def page(address: str, number: int) -> tuple[Results, float]:
-            began = time.perf_counter()
-            request = SearchRequest.from_params(dict(parse_qsl(address)))
-            results = search.find(request, (number - 1) * PAGE_SIZE, PAGE_SIZE, explain=True)
-            with archive.reading() as connection:
-                for field in ("programme", "channel"):
-                    known_names(connection, field)
-            return results, 1000 * (time.perf_counter() - began)
-
         for address in addresses:
-            # The first runs load the encoder and compile the statements.
-            total = page(address.format("bridge", video=1), LAST_PAGE)[0].total
-            last = LAST_PAGE if "{" in address else max(1, min(LAST_PAGE, -(-total // PAGE_SIZE)))
-            page(address.format("bridge", video=1), last)
+            # The first run loads the encoder and compiles the statements.
+            visitor.far_page(visitor.filled(address))
             times = [
-                page(address.format(next(texts), video=run + 2), (1, last)[run % 2])[1]
-                for run in range(runs)
+                visitor.far_page(each) if run % 2 else visitor.page(each, 1)[1:]
+                for run, each in enumerate(map(visitor.filled, [address] * runs))
             ]
-            cells[address] = "{:.0f} / {:.0f}".format(*np.percentile(times, [50, 95]))
+            cells[address] = _cell([search for search, _ in times])
+            rests += (rest for _, rest in times)
+    cells[REST] = _cell(rests)
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return cells, int(peak[1]) / 1024 if peak else np.nan
 
@@ -154,9 +209,9 @@ def main(folder: Path, sizes: tuple[int, ...], data: Path | None, runs: int, onl
     headings = (f"{place.database}, {place.shots:,} shots" for place in columns)
     print("| Median / 95th percentile, ms |", " | ".join(headings), "|")
     print("|---" * (len(columns) + 1) + "|")
-    for address in addresses:
-        shown = address.format("TEXT", video="VIDEO")
-        print(f"| `{shown}` |", " | ".join(cells[address] for cells, _ in columns.values()), "|")
+    for row in [*addresses, REST]:
+        shown = row if row == REST else "`{}`".format(BLANK.sub(r"\1", row))
+        print(f"| {shown} |", " | ".join(cells[row] for cells, _ in columns.values()), "|")
     print("| Peak memory, MB |", " | ".join(f"{peak:.0f}" for _, peak in columns.values()), "|")
 
 

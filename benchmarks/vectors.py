@@ -95,8 +95,8 @@ def serve(folder: Path, url: str) -> dict[str, str]:
     search = PictureSearch(TextMatcher.load, no_embedder, folder)
     with Archive.open(folder, url=url) as archive, archive.reading() as connection:
         for text in SEARCHED[::EVERY]:
-            _, notes = search.showing(connection, [text], Scope(wanted=FAR))
-            if notes:
+            search.showing(connection, text, Scope(wanted=FAR))
+            if search.unsearched(connection):
                 raise RuntimeError(f"the encoder has changed, so delete {folder.parent}")
     return {
         "Peak memory of searching, with the text encoder": f"{_megabytes('VmHWM'):,.0f} MB",
@@ -131,11 +131,11 @@ class Comparison:
         gc.freeze()
 
     def _step(self, query: Floats, scope: Scope) -> tuple[set[tuple[int, int]], float]:
-        """From a vector to scored spans: the index, and SQL for their vectors and times."""
+        """From a vector to scored spans: the index, and SQL for their vectors."""
         with self._archive.reading() as connection:
             began = self._clock()
             found = self._index.best(connection, self._encoder, Cosine(query, -1), scope)
-            return set(found), 1000 * (self._clock() - began)
+            return set(found.places), 1000 * (self._clock() - began)
 
     def speed(self, queries: Floats) -> dict[str, str]:
         """In turns, so that neither finds its data in the processor's cache."""

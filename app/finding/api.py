@@ -29,8 +29,9 @@ def search() -> dict[str, object]:
     if unknown := sorted(request.args.keys() - {*PARAMETERS, "page", "per_page", "count"}):
         abort(400, f"there is no parameter `{unknown[0][:50]}`; see {', '.join(PARAMETERS)}")
     paging, wanted = Page.of_api(), SearchRequest.from_params(request.args)
+    # A program may work out its pages from the first total, and must not lose clips unawares.
     results = services().search.find(
-        wanted, paging.offset, paging.size, explain=True, count_all=counts_all()
+        wanted, paging.offset, paging.size, explain=True, count_all=counts_all(default=True)
     )
     reviews = card_reviews(results.clips, wanted.topic)
     with services().archive.reading() as connection:

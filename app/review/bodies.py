@@ -13,8 +13,9 @@ from catalog.review.verdicts import FLOOD_TOPIC, Verdict
 LARGEST_ID = 2**31 - 1
 LONGEST_NAME = 200
 LONGEST_NOTE = 5000
-# A search's topic has at most 500. Much more would not fit in PostgreSQL's index of topics.
-LONGEST_TOPIC = 600
+LONGEST_TOPIC = 1000
+# What fits in PostgreSQL's index. A search's topic has at most 500 characters, or 2,000 bytes.
+TOPIC_BYTES = 2600
 
 
 def _tidy(text: str) -> str:
@@ -27,12 +28,25 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _fits_the_index(text: str) -> str:
+    if len(text.encode()) > TOPIC_BYTES:
+        raise ValueError(f"it may have {TOPIC_BYTES:,} bytes at most")
+    return text
+
+
 Filled = AfterValidator(_not_blank)
 Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Name = Annotated[str, Length(max_length=LONGEST_NAME), WITHOUT_NUL, AfterValidator(_tidy)]
 Text = Annotated[str, Length(max_length=LONGEST_NOTE), WITHOUT_NUL, AfterValidator(_tidy)]
-Topic = Annotated[str, Length(max_length=LONGEST_TOPIC), WITHOUT_NUL, AfterValidator(_tidy), Filled]
+Topic = Annotated[
+    str,
+    Length(max_length=LONGEST_TOPIC),
+    WITHOUT_NUL,
+    AfterValidator(_tidy),
+    Filled,
+    AfterValidator(_fits_the_index),
+]
 
 
 class NewRange(Body):

@@ -14,7 +14,7 @@ from catalog.review.notes import Note, notes_of
 from catalog.review.ranges import VideoRange
 from catalog.review.rights import Rights, rights_of
 from catalog.review.verdicts import Verdict, verdicts_of
-from catalog.stories.reading import Gain, StoredStory, gains_of, story_around
+from catalog.stories.reading import Gain, StoredStory, gains_of, stories_around
 
 blueprint = Blueprint("cards", __name__)
 
@@ -41,7 +41,7 @@ def card_reviews(clips: Sequence[Clip], topic: str) -> list[Review[Clip]]:
         ranges = [(clip.video.id, clip.start, clip.end) for clip in clips]
         verdicts = verdicts_of(connection, topic, ranges)
         rights, notes = rights_of(connection, clips), notes_of(connection, clips)
-        stories = [story_around(connection, *each) for each in ranges]
+        stories = stories_around(connection, ranges)
         gains = gains_of(connection, (clip.video.id for clip in clips))
     return list(map(Review, clips, repeat(topic), verdicts, rights, notes, stories, repeat(gains)))
 

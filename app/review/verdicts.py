@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from app.accounts import author
 from app.json_body import read
 from app.paging import Page
-from app.review.bodies import LONGEST_TOPIC, NewVerdict, OnTopic
+from app.review.bodies import LONGEST_TOPIC, TOPIC_BYTES, NewVerdict, OnTopic
 from app.review.replies import Json
 from app.review.requested import NUMBER, excerpt
 from app.services import services
@@ -26,7 +26,8 @@ def requested_topic() -> str:
     try:
         return OnTopic(topic=request.args.get("topic") or FLOOD_TOPIC).topic
     except ValidationError:
-        abort(400, f"`topic` is a search's topic, of at most {LONGEST_TOPIC:,} characters")
+        limits = f"{LONGEST_TOPIC:,} characters and {TOPIC_BYTES:,} bytes"
+        abort(400, f"`topic` is a search's topic, of at most {limits}")
 
 
 @blueprint.get(f"/videos/<{NUMBER}:video_id>/verdicts")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, bindparam, literal_column, select
 
+from catalog.description.tables import FOREVER
 from catalog.review.ranges import SLACK
 from catalog.tables import shots, spans
 from catalog.value_lists import as_list, as_pairs, listed, paired
@@ -29,6 +30,8 @@ CLIP = np.dtype(
         ("in_story", "?"),
         # Its times have been trimmed, and its spans are still those of the whole.
         ("cut", "?"),
+        # Its times are only bounds.
+        ("bounded", "?"),
     ],
     align=True,
 )
@@ -139,6 +142,27 @@ def find_times(connection: Connection, clips: Clips, only: Flags | bool = True) 
     rows = connection.execute(_EDGES, {"stretches": as_pairs(zip(keys, lasts, strict=True))})
     found, starts, ends = columns_of(rows.all())
     clips["start"][lacking], clips["end"][lacking] = starts[found.argsort()], ends[found.argsort()]
+
+
+def bound_times(connection: Connection, clips: Clips, edges: Iterable[tuple[int, float]]) -> None:
+    """Enough to compare them with ranges, given each edge of those as its span's key and its time.
+
+    Only a clip with an edge in it is looked up. Any other gets the times of the edges around it.
+    """
+    keys, times = columns_of(sorted([(-1, 0.0), *edges, (2**63 - 1, 0.0)]))
+    after = keys.searchsorted(keys_of(clips, "first"))
+    find_times(connection, clips, keys[after] <= keys_of(clips, "last"))
+    clips["bounded"] = bounded = np.isnan(clips["start"])
+    for name, edge, otherwise in (("start", after - 1, -FOREVER), ("end", after, FOREVER)):
+        own = keys[edge] >> 32 == clips["video_id"]
+        clips[name][bounded] = np.where(own, times[edge], otherwise)[bounded]
+
+
+def without_bounds(clips: Clips) -> Clips:
+    bounded = clips["bounded"].copy()
+    clips["start"][bounded] = clips["end"][bounded] = np.nan
+    clips["bounded"] = False
+    return clips
 
 
 def columns_of(rows: Sequence[Sequence[Any]]) -> list[NDArray[Any]]:

@@ -11,6 +11,11 @@ def _listed(words: str) -> frozenset[str]:
 
 GERMAN = _listed("der die das dem den des ein eine einem und im am vom zum zur mit ist")
 PLACE_PREPOSITIONS = _listed("in near bei nahe")
+BEFORE_A_PLACE = re.compile(
+    rf"\b(?:{'|'.join(PLACE_PREPOSITIONS)}|(?:town|city|village|people|centre|center|streets) of"
+    r"|(?:now|over|live|back) (?:to|from))$"
+)
+BEFORE_A_THING = re.compile(r"\b(?:an?|the|some|their|his|her|ein|eine|einem|einer|das|dem|den)$")
 LINKING = (GERMAN | PLACE_PREPOSITIONS) | _listed(
     """at on by to for from with over under into during after is are was were s
     von auf aus uber unter nach du au aux en dans sur et y del con di da e na em op"""

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import repeat
 from typing import Any
 
+import numpy as np
 from sqlalchemy import Connection, Row
 
 from catalog.description import Description, description_of
@@ -14,9 +14,10 @@ from catalog.search.clip_arrays import CLIP, Clips, videos_of
 from catalog.search.mentions import Mentions
 from catalog.search.query import Part, Query
 from catalog.search.results import Details, Reason
-from catalog.search.sights import Matches, Sight
+from catalog.search.sights import Sight
 from catalog.search.texts import texts_at
 from catalog.search.word_matches import Sought, sought_by
+from catalog.vector_index.hits import Hits
 
 MOST_KEY_FRAMES = 16
 CONTEXT = 30
@@ -31,7 +32,7 @@ def details_of(
     connection: Connection,
     query: Query,
     page: Clips,
-    seen: Mapping[Sight, Matches],
+    seen: Mapping[Sight, Hits],
     spans: Mapping[int, Any],
 ) -> list[Details]:
     """`spans` has the best of each clip, and its `key_frames`."""
@@ -69,11 +70,11 @@ def _some_of(first: int, last: int) -> range:
     return own[:: -(-len(own) // MOST_KEY_FRAMES)]
 
 
-def _pictures(parts: list[Part], seen: Mapping[Sight, Matches], clip: Fields) -> Iterator[Reason]:
+def _pictures(parts: list[Part], seen: Mapping[Sight, Hits], clip: Fields) -> Iterator[Reason]:
     for sight in [*parts, None]:
         if matches := seen.get(sight):
-            places = zip(repeat(clip["video_id"]), range(clip["first"], clip["last"] + 1))
-            if score := max(map(matches.get, places, repeat(0.0))):
+            keys = clip["video_id"] << 32 | np.arange(clip["first"], clip["last"] + 1)
+            if score := float(matches.at(keys).max()):
                 source, text = ("picture", sight.text) if sight else ("likeness", "")
                 yield Reason(source, text, score=score)
 

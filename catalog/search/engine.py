@@ -119,7 +119,9 @@ class Search:
             listing = Listing.of(found, plan.pace, folding)
             if not by_rights:
                 return plan, listing
-            others = islice(sieve.with_rights, None if counted == sys.maxsize else FILES_LOOKED_AT)
+            # Any changed file adds clips of unknown rights, where no look at the page would tell.
+            every = counted == sys.maxsize or request.filters["rights"] == "unknown"
+            others = islice(sieve.with_rights, None if every else FILES_LOOKED_AT)
             doubted = {*videos_of(listing.clips[page]), *others} - changed
             if not (newly := changed_videos(connection, doubted)):
                 self._changed = frozenset(changed)

@@ -9,7 +9,6 @@ from itertools import repeat
 from math import inf
 
 import numpy as np
-from numpy.typing import NDArray
 
 from catalog.clips import HIT, POSSIBLE
 from catalog.description.terms import fold
@@ -19,8 +18,9 @@ from catalog.search.flood_spans import Floods, are_near, joined
 from catalog.search.mentions import Mentions
 from catalog.search.pace import LARGEST
 from catalog.search.plan import Plan
-from catalog.search.sights import Band, Matches
+from catalog.search.sights import Band
 from catalog.search.walk import Outline
+from catalog.vector_index.hits import are_in, union
 
 Bound = tuple[float, float]
 """A rank and a flood probability that nothing still to come exceeds."""
@@ -123,7 +123,7 @@ class FloodClips:
     def _with_sights(self, spans: Clips, mentions: Mentions, band: Band, late: bool) -> Clips:
         worded, named = np.ones(len(spans), bool), np.full(len(spans), self._named)
         for sight in self._plan.sights.wanted:
-            match = _matches_at(band.matches[sight], spans)
+            match = band.matches[sight].at(keys_of(spans))
             if sight and (words := self._plan.in_place_of.get(sight)):
                 said = are_near(mentions, words, spans)
                 match[said] = (1 + match[said]) / 2 if self._weak[sight] else 1
@@ -148,17 +148,10 @@ class FloodClips:
                 first = keys.searchsorted(keys_of(clips, "first"))
                 within, clip = spread(first, first + clips["last"] - clips["first"] + 1)
                 spans = some(self._spans, order[within])
-                places = spans[["video_id", "span"]].tolist()
-                out = self._plan.sights.ruled_out_at(places)
-                kept = np.array([place not in out for place in places])
+                kept = ~are_in(keys[within], self._plan.sights.ruled_out(union(keys[within])))
                 pieces = self._sieve(joined(some(spans, kept), clip[kept]))
                 yield pieces, (clips[-1]["rank"], clips[-1]["flood"])
         yield NO_CLIPS, NOTHING_MORE
-
-
-def _matches_at(matches: Matches, spans: Clips) -> NDArray[np.float64]:
-    places = zip(spans["video_id"].tolist(), spans["span"].tolist(), strict=True)
-    return np.fromiter(map(matches.get, places, repeat(0.0)), np.float64)
 
 
 def _in_rank_order(batches: Source) -> Iterator[Clips]:

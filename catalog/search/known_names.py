@@ -8,7 +8,14 @@ from sqlalchemy import Connection, Row, bindparam, select
 
 from catalog.description.tables import names
 from catalog.description.terms import Term, key, placed_terms
-from catalog.search.common_words import GERMAN, PLACE_PREPOSITIONS, is_everyday, is_linking
+from catalog.search.common_words import (
+    BEFORE_A_PLACE,
+    BEFORE_A_THING,
+    GERMAN,
+    PLACE_PREPOSITIONS,
+    is_everyday,
+    is_linking,
+)
 from catalog.search.query import Word
 from catalog.search.texts import texts_at
 from catalog.search_index.postings import RECOGNISED, filed_as, rejoined
@@ -53,6 +60,8 @@ class KnownNames:
         if is_everyday(term) or not term.isalpha() or key(term) != term:
             return False
         texts = self._sample(term)
+        if any(word.flood for word in query) and _said_as_place(term, texts):
+            return True
         uses = [use for row in texts for use in _uses(term, row.field, row.text)]
         if not uses or uses.count("word") > len(uses) / 4:
             return False
@@ -73,6 +82,17 @@ class KnownNames:
                 times |= dict.fromkeys((video_id, start) for start in starts)
         found = texts_at(self._connection, list(times)[:SAMPLE]) if times else ()
         return [row for _, row in found if term in row.terms.replace(" ", "")]
+
+
+def _said_as_place(term: str, texts: Sequence[Row[Any]]) -> bool:
+    """Where capitals tell nothing, the words before it do: "in dresden", but never "a dresden"."""
+    leads: list[str] = []
+    for row in texts:
+        if row.field in RECOGNISED or row.text.islower() or row.text.isupper():
+            said = row.terms.split()
+            leads += (" ".join(said[:at]) for at, each in enumerate(said) if each == term)
+    placing = sum(bool(BEFORE_A_PLACE.search(lead)) for lead in leads)
+    return placing > len(texts) / 4 and not any(map(BEFORE_A_THING.search, leads))
 
 
 def _uses(term: str, field: str, text: str) -> Iterator[str]:

@@ -3,31 +3,33 @@
 All matches of words have one score, so videos are read by id or by date until there are enough.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from collections.abc import Callable, Iterator
 from itertools import chain, repeat
-from operator import or_
 
 import numpy as np
 
 from catalog.clips import HIT
-from catalog.search.clip_arrays import NO_CLIPS, Clips, runs_as_clips, some, together
+from catalog.search.clip_arrays import (
+    NO_CLIPS,
+    Clips,
+    keys_of,
+    runs_as_clips,
+    some,
+    spread,
+    together,
+)
+from catalog.search.flood_spans import Floods
 from catalog.search.mentions import Mentions, hints
 from catalog.search.pace import CLIPS_AT_ONCE, CLIPS_KEPT, LARGEST, SMALLEST
-from catalog.search.pictures import Place
 from catalog.search.plan import Plan
-from catalog.search.sights import Band, Matches, Sight
+from catalog.search.sights import Band, Sight
 from catalog.search.walk import Outline, Walk
-from catalog.search.word_matches import Sought
-from catalog.search_index.span_sets import between, runs_of
-from catalog.search_index.tables import FLOOD_SPAN
+from catalog.search_index.span_sets import between, ends_of_runs, keys_in, runs_before, sets_of
+from catalog.vector_index.hits import Hits, union
 
 CATALOGUED = 1.0
 """The score of a whole video that only words and dates were asked of."""
 SPOKEN = 0.9
-PLACES_FOR_A_SCAN = 20
-"""Scanning a video's pictures costs as much as looking this many up."""
 
 SpanSets = dict[int, int]
 """Some spans of each video."""
@@ -98,17 +100,14 @@ class _Batch:
         wanted = self._plan.wanted
         catalogued = set(self.videos).intersection(*map(self._mentions.catalogued, wanted))
         said = [self._mentions.timed(sought, "spans") for sought in wanted if timed]
-        sets = {}
-        for video_id, _, span_count, _, _ in self._outlines:
-            if video_id in catalogued:
-                sets[video_id] = between(0, span_count - 1) * whole
-            else:
-                sets[video_id] = reduce(or_, [each.get(video_id, 0) for each in said], 0)
-        entire = {
-            (each.video_id, 0, each.span_count - 1): each.shown
-            for each in self._outlines
-            if whole and each.video_id in catalogued
-        }
+        sets: SpanSets = {}
+        for each in said:
+            sets |= {video_id: sets.get(video_id, 0) | spans for video_id, spans in each.items()}
+        entire = {}
+        for video_id in catalogued:
+            _, _, span_count, shown, _ = self._outlines[self.videos[video_id]]
+            sets[video_id] = between(0, span_count - 1) * whole
+            entire |= {(video_id, 0, span_count - 1): shown} if whole else {}
         for clips in self._runs(sets, SPOKEN):
             if entire:
                 clips["score"][np.isin(clips["video_id"], list(catalogued))] = CATALOGUED
@@ -118,18 +117,20 @@ class _Batch:
 
     def shown(self, band: Band) -> Iterator[Clips]:
         """Where the pictures meet every sight. Words that agree raise the score."""
-        scores = {place: 1.0 for place in band.places if place[0] in self.videos}
+        keys = band.places[np.isin(band.places >> 32, list(self.videos))]
+        scores = np.ones(len(keys))
         for sight, matches in band.matches.items():
-            scores = {place: score for place, score in scores.items() if place in matches}
-            said = self._said(sight, {video_id for video_id, _ in scores})
-            for place, score in scores.items():
-                agrees = said.get(place[0], 0) >> place[1] & 1
-                scores[place] = min(score, (1 + matches[place]) / 2 if agrees else matches[place])
-        for clips in self._runs(_span_sets(scores), HIT):
-            extents = clips[["video_id", "first", "last"]].tolist()
-            runs = [[scores[i, span] for span in range(a, b + 1)] for i, a, b in extents]
-            clips["score"] = [max(run) for run in runs]
-            clips["span"] += [run.index(max(run)) for run in runs]
+            match = matches.at(keys)
+            keys, scores, match = (each[match > 0] for each in (keys, scores, match))
+            if words := self._plan.in_place_of.get(sight):
+                match = np.where(self._mentions.are_at(words, keys), (1 + match) / 2, match)
+            scores = np.minimum(scores, match)
+        for clips in self._runs(sets_of(keys), HIT):
+            first, lengths = keys.searchsorted(keys_of(clips)), clips["last"] - clips["first"] + 1
+            within, run = spread(first, first + lengths)
+            clips["score"] = np.maximum.reduceat(scores[within], lengths.cumsum() - lengths)
+            best = np.flatnonzero(scores[within] == clips["score"][run])
+            clips["span"] += within[best[np.diff(run[best], prepend=-1) != 0]] - first
             yield clips
 
     def half_shown(self, hits: dict[Sight, SpanSets]) -> Iterator[Clips]:
@@ -137,72 +138,68 @@ class _Batch:
         met = {each.video_id: between(0, each.span_count - 1) for each in self._outlines}
         shown = dict(met)
         for sight, its_hits in hits.items():
-            said = self._said(sight, self.videos)
+            said = (
+                self._mentions.spans(words) if (words := self._plan.in_place_of.get(sight)) else {}
+            )
             for video_id in met:
                 met[video_id] &= its_hits.get(video_id, 0) | said.get(video_id, 0)
                 shown[video_id] &= its_hits.get(video_id, 0)
         return self._runs({i: met[i] & ~shown[i] for i in met}, HIT)
 
-    def _said(self, sight: Sight, video_ids: Iterable[int]) -> SpanSets:
-        words = self._plan.in_place_of.get(sight)
-        return {i: self._mentions.spans(words, i) for i in video_ids} if words else {}
-
     def _runs(self, sets: SpanSets, score: float) -> Iterator[Clips]:
         """What a minus rules out is cut away, and each has the words that are wanted."""
         sets = {video_id: sets[video_id] for video_id in self.videos if sets.get(video_id)}
+        if not sets:
+            return
         out, taken, count = self._ruled_out(sets), [], 0
+        with_the_words, enough = self._test_of_words(), self._enough()
         for video_id, spans in sets.items():
-            if spans := self._with_the_words(video_id, spans & ~out.get(video_id, 0)):
+            if spans := with_the_words(video_id, spans & ~out.get(video_id, 0)):
                 taken.append((video_id, spans, self._outlines[self.videos[video_id]].packed))
                 count += (spans & ~(spans << 1)).bit_count()
-            if count >= self._plan.pace.lacking / CLIPS_KEPT + SMALLEST or count >= LARGEST:
+            if count >= enough:
                 yield runs_as_clips(taken, score)
-                taken, count = [], 0
+                taken, count, enough = [], 0, self._enough()
         if taken:
             yield runs_as_clips(taken, score)
 
-    def _with_the_words(self, video_id: int, spans: int) -> int:
+    def _enough(self) -> float:
+        return min(self._plan.pace.lacking / CLIPS_KEPT + SMALLEST, LARGEST)
+
+    def _test_of_words(self) -> Callable[[int, int], int]:
+        """Keeps the runs of a video's spans that have every wanted word, and no unwanted list."""
         plan, mentions = self._plan, self._mentions
-        for first_word, *others in plan.unwanted:
-            timed = mentions.timed(first_word, "spans").get(video_id, 0)
-            spans &= ~(timed & mentions.spans(others, video_id))
-        # No run needs a test if each span has every wanted word, and lacks one of each list.
-        if not spans & ~mentions.spans(plan.wanted, video_id) and not any(
-            spans & mentions.spans(words[:1], video_id) for words in plan.unwanted
-        ):
-            return spans
-        runs = (between(first, last) for first, last in runs_of(spans))
-        return sum(run for run in runs if self._has_the_words(video_id, run))
+        wanted = [mentions.spans([sought]) for sought in plan.wanted]
+        unwanted = [[mentions.spans([sought]) for sought in words] for words in plan.unwanted]
+        cut_out = [
+            (mentions.timed(words[0], "spans"), mentions.spans(words)) for words in plan.unwanted
+        ]
 
-    def _has_the_words(self, video_id: int, run: int) -> bool:
-        def has(words: Iterable[Sought]) -> bool:
-            return all(self._mentions.spans([sought], video_id) & run for sought in words)
+        def ends_with(words: list[SpanSets], video_id: int, spans: int, ends: int) -> int:
+            for each in words:
+                ends &= ends_of_runs(spans, each.get(video_id, 0))
+            return ends
 
-        return has(self._plan.wanted) and not any(map(has, self._plan.unwanted))
+        def kept(video_id: int, spans: int) -> int:
+            for timed, with_the_others in cut_out:
+                spans &= ~(timed.get(video_id, 0) & with_the_others.get(video_id, 0))
+            every = spans << 1 & ~spans
+            ends = ends_with(wanted, video_id, spans, every)
+            for words in unwanted:
+                ends &= ~ends_with(words, video_id, spans, ends)
+            return spans if ends == every else runs_before(spans, ends)
+
+        return kept
 
     def _ruled_out(self, sets: SpanSets) -> SpanSets:
-        plan, out = self._plan, set[Place]()
-        if sets and plan.sights.unwanted:
-            if sum(spans.bit_count() for spans in sets.values()) > PLACES_FOR_A_SCAN * len(sets):
-                out |= plan.sights.ruled_out_in(list(sets))
-            else:
-                runs = ((i, range(a, b + 1)) for i in sets for a, b in runs_of(sets[i]))
-                out |= plan.sights.ruled_out_at([(i, span) for i, run in runs for span in run])
+        plan = self._plan
+        out = [plan.sights.ruled_out(keys_in(sets))] if plan.sights.unwanted else []
         if plan.no_floods:
             for outlines in plan.walk.among(sets).batches("id", repeat(LARGEST), floods=True):
-                for each in outlines:
-                    stored = np.frombuffer(each.packed, FLOOD_SPAN)
-                    floods = stored["span"][stored["flood"] >= HIT].tolist()
-                    out.update(zip(repeat(each.video_id), floods))
-        return _span_sets(out)
+                spans = Floods(plan.connection, outlines).spans()
+                out.append(keys_of(spans)[spans["flood"] >= HIT])
+        return sets_of(union(*out)) if out else {}
 
 
-def _span_sets(places: Iterable[Place]) -> SpanSets:
-    sets: SpanSets = defaultdict(int)
-    for video_id, span in places:
-        sets[video_id] |= 1 << span
-    return sets
-
-
-def _hit_sets(matches: dict[Sight, Matches]) -> dict[Sight, SpanSets]:
-    return {sight: _span_sets(each) for sight, each in matches.items()}
+def _hit_sets(matches: dict[Sight, Hits]) -> dict[Sight, SpanSets]:
+    return {sight: sets_of(hits.keys) for sight, hits in matches.items()}

@@ -13,9 +13,10 @@ from sqlalchemy import Connection, Row, Select, bindparam, select
 
 from catalog.search.word_matches import Phrase, Sought
 from catalog.search_index.postings import filed_as
-from catalog.search_index.span_sets import EVERY_SPAN, between, unpack
+from catalog.search_index.span_sets import EVERY_SPAN, between, keys_in, unpack
 from catalog.search_index.tables import PLACE, POSITION, postings
 from catalog.value_lists import as_list, listed
+from catalog.vector_index.hits import Keys, are_in
 
 Videos = NDArray[np.int64]
 Places = NDArray[np.void]
@@ -54,13 +55,25 @@ class Mentions:
         self.timed = cache(self._timed)
         self.places = cache(self._places)
 
-    def spans(self, all_sought: Iterable[Sought], video_id: int) -> int:
-        """Those that have all these words. A word of the catalogue is in every span."""
-        common = EVERY_SPAN
-        for sought in all_sought:
-            if common and video_id not in self.catalogued(sought):
-                common &= self.timed(sought, "spans").get(video_id, 0)
+    def spans(self, all_sought: Sequence[Sought]) -> dict[int, int]:
+        """Those of each video that have all these words. One of the catalogue is in every span."""
+        first, *others = all_sought
+        common = self.timed(first, "spans") | dict.fromkeys(self.catalogued(first), EVERY_SPAN)
+        if common and others:
+            rest = self.spans(others)
+            return {
+                video_id: common[video_id] & rest[video_id] for video_id in common.keys() & rest
+            }
         return common
+
+    def are_at(self, all_sought: Iterable[Sought], keys: Keys) -> NDArray[np.bool_]:
+        """`spans` for single ones."""
+        found = np.ones(len(keys), bool)
+        for sought in all_sought:
+            if found.any():
+                timed = are_in(keys, keys_in(self.timed(sought, "spans")))
+                found &= timed | np.isin(keys >> 32, list(self.catalogued(sought)))
+        return found
 
     def _places(self, sought: Sought, timed: bool = True) -> tuple[Videos, Places]:
         """The video and the place of every occurrence."""

@@ -1,7 +1,7 @@
 """Finds the spans whose key frame shows a text, or looks like another picture."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,36 +12,15 @@ from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from catalog import packing
-from catalog.clips import HIT, Run
+from catalog.clips import HIT
 from catalog.names import as_text
 from catalog.search.errors import MatcherUnavailableError, SearchError
 from catalog.search.likeness import Moment, Picture, fingerprint
 from catalog.tables import spans, vectors, videos
-from catalog.vector_index.asking import (
-    EVERYTHING,
-    Cosine,
-    Floats,
-    Found,
-    Hits,
-    Place,
-    Scope,
-    Scores,
-)
-from catalog.vector_index.key_frames import KeyFrames, hits_among
+from catalog.vector_index.asking import EVERYTHING, Cosine, Floats, Scope, Scores
+from catalog.vector_index.hits import NO_KEYS, Found, Keys, are_in
 from catalog.vector_index.roster import stored_encoders
 from catalog.vector_index.searching import VectorIndex
-
-__all__ = [
-    "Embedder",
-    "Found",
-    "Hits",
-    "Matcher",
-    "PictureSearch",
-    "Place",
-    "Scope",
-    "beyond",
-    "no_embedder",
-]
 
 Loaded = TypeVar("Loaded")
 
@@ -119,31 +98,22 @@ class PictureSearch:
     def showing(
         self,
         connection: Connection,
-        texts: list[str],
+        text: str,
         scope: Scope = EVERYTHING,
         beside: str | None = None,
-    ) -> tuple[list[Found], list[str]]:
-        """The hits of each text, and notes on the videos that were left out.
-
-        A text `beside` is matched with those hits while their vectors are at hand.
-        """
+    ) -> Found:
+        """A text `beside` is matched with the hits while their vectors are at hand."""
         if not any(stored_encoders(connection)):
-            return [Found() for _ in texts], _notes(connection, "")
+            return Found()
         matcher = self._matcher()
         second = TextMatch(matcher, beside) if beside else None
-        found = [
-            self._index.best(connection, matcher.identity, TextMatch(matcher, text), scope, second)
-            for text in texts
-        ]
-        return found, _notes(connection, matcher.identity)
+        measure = TextMatch(matcher, text)
+        return self._index.best(connection, matcher.identity, measure, scope, second)
 
-    def showing_at(self, connection: Connection, text: str, places: Iterable[Place]) -> Hits:
-        """Those of the places that are hits. The index has no part in it."""
-        if not ((listed := sorted(places)) and any(stored_encoders(connection))):
-            return {}
-        matcher = self._matcher()
-        frames = KeyFrames.at(connection, matcher.identity, listed)
-        return hits_among(frames, TextMatch(matcher, text), EVERYTHING)
+    def unsearched(self, connection: Connection) -> list[str]:
+        """Notes on the videos that `showing` leaves out."""
+        encoded = any(stored_encoders(connection))
+        return _notes(connection, self._matcher().identity if encoded else "")
 
     def like(
         self, connection: Connection, like: Moment | Picture, scope: Scope = EVERYTHING
@@ -152,7 +122,7 @@ class PictureSearch:
             identity, vector, own = _stored_vector(connection, like)
         else:
             same = (e for e in stored_encoders(connection) if fingerprint(e) == like.encoder)
-            identity, vector, own = next(same, ""), like.vector, set()
+            identity, vector, own = next(same, ""), like.vector, NO_KEYS
             if not identity:
                 return Found(), _notes(connection, "")
             if _dimensions(connection, identity) != len(vector):
@@ -161,13 +131,14 @@ class PictureSearch:
         def others(least: float, among: Scope, wanted: int) -> Found:
             among = replace(among, wanted=wanted + len(own))
             found = self._index.best(connection, identity, Cosine(vector, least), among)
-            hits = [(place, hit) for place, hit in found.items() if place not in own]
-            kept = Found(hits[: wanted if found.more else MOST_ALIKE])
-            kept.more = found.more and wanted < MOST_ALIKE
-            return kept
+            hits = found.rows[~are_in(found.rows["key"], own)]
+            kept = Found.best_of(
+                hits, wanted if found.more else MOST_ALIKE, among.floods_only, True
+            )
+            return kept if kept.more else replace(found, rows=hits)
 
         # The bar is set by the whole archive, so a filter only ever takes results away.
-        best = max((cosine for _, cosine in others(LEAST_ALIKE, EVERYTHING, 1).values()), default=0)
+        best = others(LEAST_ALIKE, EVERYTHING, 1).hits.scores.max(initial=0)
         bar = max(LEAST_ALIKE, min(ALIKE, best - NEAR_THE_BEST))
         alike = others(bar, scope, min(scope.wanted or MOST_ALIKE, MOST_ALIKE))
         distant = alike and best < ALIKE
@@ -179,18 +150,15 @@ class PictureSearch:
             return Picture.of_vector(embedder.identity, embedder.embed(pixels))
 
 
-def beyond(phrase: Hits, flood_word: Mapping[Place, tuple[Run, float]]) -> Hits:
-    """The hits that the rest of the phrase accounts for.
+def beyond(found: Found) -> Found:
+    """The hits that the rest of the phrase accounts for, given the flood word `beside` it.
 
     Most floods pass for "flood helicopter" on the strength of its first word, while "aerial" alone
     finds few aerial floods. So the phrase is matched whole, and must lose little by the rest.
     """
-
-    def holds_up(match: float, place: Place) -> bool:
-        alone = flood_word[place][1] if place in flood_word else 0
-        return match * (1 - alone) >= LEAST_ODDS * alone * (1 - match)
-
-    return {place: hit for place, hit in phrase.items() if holds_up(hit[1], place)}
+    match, alone = found.rows["score"], found.rows["beside"]
+    holds_up = match * (1 - alone) >= LEAST_ODDS * alone * (1 - match)
+    return replace(found, rows=found.rows.take(np.flatnonzero(holds_up)))
 
 
 def _once(load: Callable[[], Loaded], consequence: str) -> Callable[[], Loaded]:
@@ -212,9 +180,7 @@ def _once(load: Callable[[], Loaded], consequence: str) -> Callable[[], Loaded]:
     return locked
 
 
-def _stored_vector(
-    connection: Connection, moment: Moment
-) -> tuple[str, NDArray[np.float32], set[Place]]:
+def _stored_vector(connection: Connection, moment: Moment) -> tuple[str, NDArray[np.float32], Keys]:
     """Also the spans of the moment's own shot, which are no news to whoever asks."""
     its_own = spans.c.video_id == moment.video_id
     row = connection.execute(
@@ -232,7 +198,7 @@ def _stored_vector(
             "Run `floodreel index` without `--classic`"
         )
     shot = connection.scalars(select(spans.c.span).where(its_own, spans.c.shot == row.shot))
-    own = {(moment.video_id, span) for span in shot}
+    own = np.array(sorted(moment.video_id << 32 | span for span in shot), np.int64)
     return row.encoder, packing.unpack_vectors([row.vector])[0], own
 
 

@@ -1,6 +1,7 @@
 """Sorts a request's parts by how each is answered."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from sqlalchemy import Connection
@@ -10,6 +11,7 @@ from catalog.search.mentions import hints
 from catalog.search.pace import Pace
 from catalog.search.pictures import PictureSearch
 from catalog.search.query import Query
+from catalog.search.region import region_of
 from catalog.search.request import SearchRequest
 from catalog.search.sights import Sight, Sights
 from catalog.search.walk import Walk
@@ -52,12 +54,11 @@ class Plan:
                 walk = walk.without(dated) if part.excluded else walk.within(dated)
         wanted = [sought for part in asked if part.kind == "words" for sought in sought_by(part)]
         walk = walk.near(hints(wanted))
-        # A clip that two bands share is listed as two, and each might fail these tests.
-        whole_runs = any(name.endswith("_duration") for name in request.filters) or (
-            not query.uses_floods and sum(part.kind != "date" for part in asked) > 1
-        )
-        sights = Sights(pictures, connection, query, request.like, walk.scope, whole_runs)
         either = {part: sought_by(part) for part in asked if part.kind == "both"}
+        # Words count for a whole story of floods, and a likeness says itself where to look.
+        narrowing = [] if query.uses_floods or request.like else wanted
+        region = partial(region_of, walk, narrowing, either.values())
+        sights = Sights(pictures, connection, request, query, region)
         unseen = [s for part, words in either.items() if part not in sights.wanted for s in words]
         return cls(
             connection,

@@ -5,13 +5,20 @@ from datetime import date
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from catalog.review.tables import rights, standing_verdicts
-from catalog.search.clip_arrays import Clips, find_times, some, videos_of
+from catalog.search.clip_arrays import (
+    Clips,
+    bound_times,
+    find_times,
+    some,
+    videos_of,
+    without_bounds,
+)
 from catalog.search.filters import FILTERS
 from catalog.search.trimming import Cover
-from catalog.tables import videos
+from catalog.tables import spans, videos
 from catalog.value_lists import as_list, listed
 
 _RANGE = ("video_id", "start", "end")
@@ -29,6 +36,18 @@ _RIGHTS = (
     .join(videos)
     .where(rights.c.video_id.in_(listed("videos")))
 )
+_PAST_THE_END = 2**31 - 1
+_EDGE_SPANS = (
+    select(spans.c.span)
+    .where(spans.c.video_id == rights.c.video_id, spans.c.end > edge)
+    .order_by(spans.c.end)
+    .limit(1)
+    .scalar_subquery()
+    for edge in rights.c["start", "end"]
+)
+_RIGHTS_AND_SPANS = _RIGHTS.add_columns(*(func.coalesce(s, _PAST_THE_END) for s in _EDGE_SPANS))
+CLIPS_A_VIDEO = 2
+"""From this many on, it is quicker to look up the spans of the rights than the clips' times."""
 
 
 class Sieve:
@@ -48,7 +67,7 @@ class Sieve:
         if len(clips) and (self._any_rejected or verdict == "rejected"):
             clips = self._by_rejections(clips, wanted=verdict == "rejected")
         if len(clips) and (status := self._filters.get("rights")):
-            clips = self._by_rights(clips, status)
+            clips = without_bounds(self._by_rights(clips, status))
         if len(clips) and verdict in ("confirmed", "none"):
             confirmed = self._verdicts(clips, True).most_of(clips)
             clips = some(clips, confirmed == (verdict == "confirmed"))
@@ -81,13 +100,10 @@ class Sieve:
 
     def _by_rights(self, clips: Clips, wanted: object) -> Clips:
         """`strictest` on an array. A clip that is partly cleared is cut to that part."""
-        asked = {"videos": as_list(videos_of(clips)), "today": date.today()}
         ranges: dict[str, list[tuple[int, float, float]]] = {
             status: [] for status in FILTERS["rights"].choices
         }
-        rows: Sequence[Any] = self._connection.execute(_RIGHTS, asked).all()
-        self._time(clips, rows)
-        for video_id, start, end, status, holds in rows:
+        for video_id, start, end, status, holds, *_ in self._rights_over(clips):
             in_force = status if holds and video_id not in self._changed else "unknown"
             ranges[in_force].append((video_id, start, end))
             self.with_rights[video_id] = None
@@ -98,3 +114,16 @@ class Sieve:
         if wanted == "cleared":
             return cleared.cut(clips)
         return some(clips, ~restricted.touches(clips) & ~cleared.all_of(clips))
+
+    def _rights_over(self, clips: Clips) -> Sequence[Any]:
+        """The clips get times that are good enough to compare with them."""
+        video_ids = videos_of(clips)
+        asked = {"videos": as_list(video_ids), "today": date.today()}
+        if np.isnan(clips["start"]).sum() < CLIPS_A_VIDEO * len(video_ids):
+            rows: Sequence[Any] = self._connection.execute(_RIGHTS, asked).all()
+            self._time(clips, rows)
+            return rows
+        rows = self._connection.execute(_RIGHTS_AND_SPANS, asked).all()
+        edges = [(row[0] << 32 | row[5 + n], row[1 + n]) for row in rows for n in (0, 1)]
+        bound_times(self._connection, clips, edges)
+        return rows

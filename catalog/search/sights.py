@@ -1,39 +1,45 @@
 """What the pictures say to a request. In a large archive the hits come in bands, best first.
 
-The bands have fixed sizes, so every page of a search, and its export, list the same clips.
+The bands have fixed sizes, so every page of a search, and its export, list the same clips. A band
+takes in the hits next to its own, so it has whole runs.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+import numpy as np
 from sqlalchemy import Connection
 
 from catalog.search.errors import MatcherUnavailableError
-from catalog.search.likeness import Moment, Picture
-from catalog.search.pictures import Hits, PictureSearch, Place, Scope, beyond
+from catalog.search.pictures import PictureSearch, beyond
 from catalog.search.query import Part, Query
+from catalog.search.request import SearchRequest
+from catalog.vector_index.asking import Scope
+from catalog.vector_index.hits import NO_KEYS, Found, Hits, Keys, are_in, union, without
 
-Matches = dict[Place, float]
 Sight = Part | None
 """None stands for the likeness."""
 
-BANDS = (5000, 20_000, 80_000, None)
-"""How many spans have been taken by the end of each."""
+BANDS = (10_000, 25_000, 100_000, None)
+"""How many of the best spans have been taken by the end of each."""
+SCORED_EXACTLY = 600
+"""The index's own scores do for the rest."""
 
 
 @dataclass
 class Band:
-    places: set[Place] = field(default_factory=set)
+    places: Keys = field(default_factory=NO_KEYS.copy)
     """Each is a hit of some sight."""
-    matches: dict[Sight, Matches] = field(default_factory=dict)
+    matches: dict[Sight, Hits] = field(default_factory=dict)
     """Complete for those places."""
     floor: float | None = None
     """Later bands have nothing better. None if there are no more."""
 
-    @property
+    @cached_property
     def videos(self) -> set[int]:
-        return {video_id for video_id, _ in self.places}
+        return set(union(self.places >> 32).tolist())
 
 
 class Sights:
@@ -41,13 +47,11 @@ class Sights:
         self,
         pictures: PictureSearch,
         connection: Connection,
+        request: SearchRequest,
         query: Query,
-        like: Moment | Picture | None,
-        scope: Callable[[], Collection[int] | None],
-        whole_runs: bool,
+        region: Callable[[], Scope],
     ) -> None:
-        """With `whole_runs`, a band takes in the hits next to its own, at the price of looking."""
-        self._whole_runs = whole_runs
+        """Every clip that can be listed has a span in the `region`."""
         self._pictures, self._connection, self._query = pictures, connection, query
         self.notes: list[str] = []
         self.failure: MatcherUnavailableError | None = None
@@ -55,116 +59,109 @@ class Sights:
         self.wanted: list[Sight] = []
         """A part that no picture shows is left out of these, and to its words."""
         self.unwanted: list[Part] = []
-        self.seen: dict[Sight, Matches] = defaultdict(dict)
+        self.seen: dict[Sight, Hits] = defaultdict(Hits)
         """Every match that a band has held."""
-        self._videos = scope() if like or query.uses_pictures else None
-        self._alike: Matches | None = None
-        if like:
-            alike, self.notes = pictures.like(connection, like, self._scope(None))
-            self._alike = _matches(alike)
+        asks = request.like or any(p.uses_pictures and not p.excluded for p in query.parts)
+        self._region = replace(region() if asks else Scope(), floods_only=query.uses_floods)
+        alike = None
+        if request.like:
+            alike, self.notes = pictures.like(connection, request.like, self._region)
+        # By date, the best are of no use unless they are all. If they are many, any video has some.
+        ranked = request.sort == "rank"
         try:
-            found = self._sort_parts()
+            found = self._sort_parts(None if request.like else self._best(BANDS[not ranked]))
+            if query.uses_pictures:
+                self.notes = list(dict.fromkeys(self.notes + pictures.unsearched(connection)))
         except MatcherUnavailableError as error:
             parts = [part for part in query.parts if part.uses_pictures]
             self.notes.insert(0, f"Only words were searched, as {error}")
             self.failure = error if any(not part.excluded for part in parts) else None
             self.wanted = [p for p in parts if p.kind == "pictures" and not p.excluded]
-            self.unwanted, found = [], dict.fromkeys(self.wanted, ({}, None))
-        if self._alike is None:
-            self.first = self._band(found)
-        else:
+            self.unwanted, found = [], dict.fromkeys(self.wanted, Found())
+        if alike is not None:
             self.wanted.append(None)
-            self.first = self._band({None: (self._alike, None)} | found)
+            found[None] = replace(alike, floor=None, whole=True)
+        floor = _floor(found)
+        self.first = self._band(found) if ranked or floor is None else Band(floor=floor)
 
     def later(self) -> Iterator[Band]:
-        band, taken = self.first, set(self.first.places)
+        band, taken = self.first, self.first.places
         for size in BANDS[1:]:
             if band.floor is None:
                 return
-            band = self._band(self._best(self._scope(size)), taken)
-            taken |= band.places
+            band = self._band(self._each(self._best(size)), taken)
+            taken = union(taken, band.places)
             yield band
 
     def within(self, video_ids: Collection[int]) -> Band:
-        """Has all the hits of these videos."""
+        """Has all the hits that count in these videos."""
         if self.first.floor is None:
             return self.first
-        return self._band(self._best(Scope(video_ids, self._query.uses_floods)))
+        return self._band(self._each(replace(self._region.within(video_ids), exact=0)))
 
-    def ruled_out_at(self, places: Collection[Place]) -> set[Place]:
-        return {place for part in self.unwanted for place in self._at(part, places)}
+    def ruled_out(self, keys: Keys) -> Keys:
+        return union(*(self._at(part, keys).keys for part in self.unwanted))
 
-    def ruled_out_in(self, video_ids: Collection[int]) -> set[Place]:
-        scope = Scope(video_ids)
-        return {place for part in self.unwanted for place in self._showing(part, scope)[0]}
-
-    def _sort_parts(self) -> dict[Sight, tuple[Matches, float | None]]:
-        found: dict[Sight, tuple[Matches, float | None]] = {}
+    def _sort_parts(self, scope: Scope | None) -> dict[Sight, Found]:
+        """Without a scope, the likeness says where to look."""
+        found: dict[Sight, Found] = {}
         for part in self._query.parts:
             if part.uses_pictures and part.excluded:
                 self.unwanted += [part] * self._is_shown(part)
             elif part.uses_pictures:
-                leads = self._alike is None
-                best = self._showing(part, self._scope(BANDS[0])) if leads else ({}, None)
-                unknown = not leads or self._videos is not None
-                shown = best != ({}, None) or (unknown and self._is_shown(part))
+                best = self._showing(part, scope) if scope else Found()
+                unknown = scope is None or scope.videos is not None
+                shown = len(best) or best.more or (unknown and self._is_shown(part))
                 if shown or part.kind == "pictures":
                     self.wanted.append(part)
-                    found |= {part: best} if leads else {}
+                    found |= {part: best} if scope else {}
         return found
 
     def _is_shown(self, part: Part) -> bool:
-        return self._showing(part, Scope(None, self._query.uses_floods, 1)) != ({}, None)
+        best = self._showing(part, Scope(None, self._query.uses_floods, 1))
+        return bool(len(best)) or best.more
 
-    def _scope(self, size: int | None) -> Scope:
-        return Scope(self._videos, self._query.uses_floods, size)
+    def _best(self, size: int | None) -> Scope:
+        return replace(self._region, wanted=size, exact=SCORED_EXACTLY)
 
-    def _best(self, scope: Scope) -> dict[Sight, tuple[Matches, float | None]]:
+    def _each(self, scope: Scope) -> dict[Sight, Found]:
         return {part: self._showing(part, scope) for part in self.wanted if part}
 
-    def _band(
-        self, found: dict[Sight, tuple[Matches, float | None]], taken: Iterable[Place] = ()
-    ) -> Band:
-        places = set[Place]().union(*(matches for matches, _ in found.values())).difference(taken)
-        floors = [floor for _, floor in found.values() if floor is not None]
-        band = Band(places, {}, max(floors, default=None))
-        if floors and self._whole_runs:
-            self._grow(places, found)
-        for sight in self.wanted:
-            matches, floor = found.get(sight, ({}, 1.0))
-            if sight and floor is not None and len(self.wanted) > 1:
-                matches = matches | self._at(sight, places - matches.keys())
-            band.matches[sight] = {place: matches[place] for place in places & matches.keys()}
-            self.seen[sight] |= band.matches[sight]
-        return band
+    def _band(self, found: dict[Sight, Found], taken: Keys = NO_KEYS) -> Band:
+        matches = {sight: found.get(sight, Found()).hits for sight in self.wanted}
+        places = without(union(*(hits.keys for hits in matches.values())), taken)
+        for sight, hits in matches.items():
+            if sight and not (sight in found and found[sight].whole):
+                matches[sight] |= self._at(sight, without(places, hits.keys), SCORED_EXACTLY)
+        if len(self._region.spans) or not all(each.whole for each in found.values()):
+            places = self._whole_runs(places, matches, taken)
+        for sight, hits in matches.items():
+            matches[sight] = hits.only(are_in(hits.keys, places))
+            self.seen[sight] |= matches[sight]
+        return Band(places, matches, _floor(found))
 
-    def _grow(self, places: set[Place], found: dict[Sight, tuple[Matches, float | None]]) -> None:
-        edge, tried = set(places), set(places)
-        while edge := {(video, span + step) for video, span in edge for step in (-1, 1)} - tried:
-            tried |= edge
-            asked, edge = [place for place in edge if place[1] >= 0], set()
-            for sight, (matches, _) in found.items():
-                hits = self._at(sight, asked) if sight else {}
-                matches |= hits
-                edge |= hits.keys()
-            places |= edge
+    def _whole_runs(self, places: Keys, matches: dict[Sight, Hits], taken: Keys) -> Keys:
+        """Looks ever further past the ends of the runs, and adds the hits to `matches`."""
+        hit, tried, reach = places, union(places, taken), 1
+        while len(ends := without(union(places - 1, places + 1), tried)):
+            asked = without(union(*(ends + step for step in range(1 - reach, reach))), tried)
+            for sight in filter(None, list(matches)):
+                hits = self._at(sight, asked)
+                matches[sight], hit = matches[sight] | hits, union(hit, hits.keys)
+            run = hit - np.arange(len(hit))
+            places = hit[are_in(run, run[hit.searchsorted(places)])]
+            tried, reach = union(tried, asked), 3 * reach
+        return places
 
-    def _showing(self, part: Part, scope: Scope) -> tuple[Matches, float | None]:
-        """The hits, and the rank of the worst if some were left out."""
+    def _showing(self, part: Part, scope: Scope) -> Found:
         text, word = self._query.scene(part), self._query.flood_word
-        (hits,), notes = self._pictures.showing(self._connection, [text], scope, word)
-        self.notes = list(dict.fromkeys(self.notes + notes))
-        ranks = (min(run.score if scope.floods_only else 1, match) for run, match in hits.values())
-        return _matches(beyond(hits, hits.beside) if word else hits), min(
-            ranks
-        ) if hits.more else None
+        return beyond(self._pictures.showing(self._connection, text, scope, word))
 
-    def _at(self, part: Part, places: Iterable[Place]) -> Matches:
-        hits = self._pictures.showing_at(self._connection, self._query.scene(part), places)
-        if word := self._query.flood_word:
-            hits = beyond(hits, self._pictures.showing_at(self._connection, word, hits))
-        return _matches(hits)
+    def _at(self, part: Part, keys: Keys, exact: int = 0) -> Hits:
+        if not len(keys):
+            return Hits()
+        return self._showing(part, Scope((), self._query.uses_floods, None, keys, exact)).hits
 
 
-def _matches(hits: Hits) -> Matches:
-    return {place: match for place, (_, match) in hits.items()}
+def _floor(found: dict[Sight, Found]) -> float | None:
+    return max((each.floor for each in found.values() if each.floor is not None), default=None)

@@ -77,9 +77,9 @@ class Walk:
     def where(self, condition: ColumnElement[bool]) -> Self:
         return replace(self, conditions=(*self.conditions, condition))
 
-    def scope(self) -> Collection[int] | None:
+    def scope(self, even_all: bool = False) -> Collection[int] | None:
         """The videos that it allows, unless they are all or too many."""
-        if self.only is None and not self.conditions:
+        if self.only is None and not self.conditions and not even_all:
             return None
         return self.listed(self._allowed(select(outlines.c.video_id)), MOST_LISTED)
 

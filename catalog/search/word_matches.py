@@ -29,6 +29,11 @@ class Sought:
             return [[term] for term in sorted(dict.fromkeys(self.phrase), key=len, reverse=True)]
         return [[term for (term,) in self.forms]]
 
+    @property
+    def rarest(self) -> "Sought":
+        """One word that is wherever this is."""
+        return Sought(tuple((term,) for term in self.needs[0]))
+
     def is_in(self, folded: str) -> bool:
         return any(f" {' '.join(form)} " in f" {folded} " for form in self.forms)
 

@@ -1,11 +1,11 @@
 """Reads stored stories, and what spans have gained."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from catalog.review.ranges import SLACK, overlapping, rows_by_video
+from catalog.review.ranges import SLACK, rows_by_video
 from catalog.stories.tables import gains, stories
 
 
@@ -30,15 +30,19 @@ def stories_of(connection: Connection, video_id: int) -> list[StoredStory]:
     return [StoredStory(*row) for row in found]
 
 
-def story_around(
-    connection: Connection, video_id: int, start: float, end: float
-) -> StoredStory | None:
-    """The story that holds at least half of the range."""
-    touching = _STORIES.where(stories.c.video_id == video_id, overlapping(stories.c, start, end))
-    for story in map(StoredStory._make, connection.execute(touching).all()):
-        if min(end, story.end) - max(start, story.start) >= (end - start) / 2 - SLACK:
-            return story
-    return None
+def stories_around(
+    connection: Connection, ranges: Sequence[tuple[int, float, float]]
+) -> list[StoredStory | None]:
+    """For each video's id, start and end: the story that holds at least half of that range."""
+    of_videos = _STORIES.add_columns(stories.c.video_id)
+    told = rows_by_video(connection, of_videos, (video_id for video_id, _, _ in ranges))
+
+    def around(video_id: int, start: float, end: float) -> StoredStory | None:
+        least = max((end - start) / 2 - SLACK, SLACK)
+        own = (StoredStory(*row[:3]) for row in told.get(video_id, ()))
+        return next((s for s in own if min(end, s.end) - max(start, s.start) >= least), None)
+
+    return [around(*each) for each in ranges]
 
 
 def gains_of(connection: Connection, video_ids: Iterable[int]) -> dict[tuple[int, int], Gain]:

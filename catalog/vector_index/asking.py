@@ -1,42 +1,42 @@
-"""What is asked of the key frames, and the form of the answer."""
+"""What is asked of the key frames."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from types import MappingProxyType
-from typing import Any, Protocol
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from catalog.clips import Run
+from catalog.vector_index.hits import NO_KEYS, Keys, are_in
 
 Floats = NDArray[np.float32]
 Scores = NDArray[np.floating[Any]]
-Place = tuple[int, int]
-"""A video's id and a span's number."""
-Hits = dict[Place, tuple[Run, float]]
-"""Each span, scored by its flood probability, and how well it matches."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scope:
     videos: Collection[int] | None = None
     floods_only: bool = False
     """Only possible floods count, and they rank by the lower of flood probability and match."""
     wanted: int | None = None
     """The best so many spans are enough. Without an index, all hits are given regardless."""
+    spans: Keys = field(default_factory=NO_KEYS.copy)
+    """Single spans of other videos than those, in rising order."""
+    exact: int | None = None
+    """Only the best so many, and those that may be no hits at all, need be scored from SQL."""
+
+    def within(self, video_ids: Collection[int]) -> Self:
+        videos = set(video_ids) if self.videos is None else set(video_ids) & set(self.videos)
+        spans = self.spans[np.isin(self.spans >> 32, list(video_ids))]
+        return replace(self, videos=videos, spans=spans)
+
+    def has(self, keys: Keys) -> NDArray[np.bool_]:
+        if self.videos is None:
+            return np.ones(len(keys), bool)
+        return np.isin(keys >> 32, np.asarray(self.videos)) | are_in(keys, self.spans)
 
 
 EVERYTHING = Scope()
-
-
-class Found(Hits):
-    """The best first."""
-
-    more = False
-    """Whether hits were left out as not wanted."""
-    beside: Mapping[Place, tuple[Run, float]] = MappingProxyType({})
-    """Those of them that are hits of a second measure too, with its scores."""
 
 
 class Measure(Protocol):

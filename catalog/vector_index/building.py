@@ -124,8 +124,8 @@ def _sample(
     rows = np.sort(np.random.default_rng(0).choice(ends[-1], count, replace=False))
     video = np.searchsorted(ends, rows, side="right")
     spans = rows - (ends - sizes)[video]
-    places = list(zip(video_ids[video].tolist(), spans.tolist(), strict=True))
-    return _finite(np.vstack([each.matrix for each in KeyFrames.at(connection, encoder, places)]))
+    keys = video_ids[video] << 32 | spans
+    return _finite(np.vstack([each.matrix for each in KeyFrames.at(connection, encoder, keys)]))
 
 
 def _finite(vectors: Floats) -> Floats:

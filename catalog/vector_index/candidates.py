@@ -1,59 +1,97 @@
-"""Narrows the segments' rows down to the few that are worth reading from SQL."""
+"""Narrows the segments' rows down to the likely hits, and those to the ones that SQL must score."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from catalog.vector_index.asking import Floats, Measure, Place, Scope, Scores
+from catalog.clips import POSSIBLE
+from catalog.vector_index.asking import Floats, Measure, Scope, Scores
 from catalog.vector_index.coverage import Share
+from catalog.vector_index.hits import HIT, NO_KEYS, Keys
 from catalog.vector_index.segment import Rows, Segment, Selection
 
 SCANNED_WHOLE = 65_536
 """Up to this many rows in scope, none is skipped."""
 VISITED = 300
 """Of a larger scope, the lists with about this many times the square root of its rows are read."""
-SHORTLIST_FACTOR, SHORTLIST_EXTRA = 4, 1000
+SHORTLIST_FACTOR, SHORTLIST_EXTRA, MOST_SPARE = 4, 1000, 10_000
 TIES = 200
 """Black frames and station logos tie by the thousand. Only so many more than twice the wanted
-number are read."""
+number are kept."""
 
 
-def candidates(shares: Sequence[Share], measure: Measure, scope: Scope) -> list[Place]:
-    selected = list(_selected(shares, scope))
-    size = sum(selection.size for _, selection in selected)
-    looked_at: Iterable[tuple[Segment, Rows]]
-    if scope.wanted is None or size <= SCANNED_WHOLE:
-        looked_at = ((segment, selection.rows()) for segment, selection in selected)
-    else:
-        share = min(1, VISITED / math.sqrt(size))
-        length = SHORTLIST_FACTOR * scope.wanted + SHORTLIST_EXTRA
-        looked_at = _shortlisted(selected, measure.direction, share, length)
-    possible, lows, highs = [], [], []
-    for segment, rows in looked_at:
-        products, errors = segment.products(measure.direction, rows)
-        low, high = measure.of_products(products - errors), measure.of_products(products + errors)
-        may_hit = high >= measure.least
-        ceiling = segment.floods(rows[may_hit]) if scope.floods_only else np.inf
-        possible.append((segment, rows[may_hit]))
-        lows.append(np.minimum(low[may_hit], ceiling)[low[may_hit] >= measure.least])
-        highs.append(np.minimum(high[may_hit], ceiling))
+@dataclass(frozen=True)
+class Candidates:
+    to_read: Keys
+    estimated: NDArray[Any]
+    """Those that are hits whatever the rounding, and need no exact score. Of the type HIT."""
+    whole: bool
+    """No row of the scope was skipped."""
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """Rows that may be hits."""
+
+    segment: Segment
+    rows: Rows
+    scores: Scores
+    sure: NDArray[np.bool_]
+    lowest: Scores
+    highest: Scores
+    """The bounds of each one's rank."""
+
+
+def candidates(
+    shares: Sequence[Share], measure: Measure, scope: Scope, beside: Measure | None = None
+) -> Candidates:
+    looked_at, whole = _looked_at(shares, measure.direction, scope) if shares else ([], True)
+    scored = [_scored(segment, rows, measure, scope) for segment, rows in looked_at]
+    if not scored:
+        return Candidates(NO_KEYS, np.zeros(0, HIT), whole)
+    highs, count, bar = [each.highest for each in scored], None, -math.inf
     # Those that are surely hits set the bar, as the others may yet drop out.
-    if scope.wanted is not None and sum(map(len, lows)) >= scope.wanted:
-        sure = np.hstack(lows)
-        bar = np.partition(sure, -scope.wanted)[-scope.wanted]
-        chosen = _highest(highs, 2 * scope.wanted + TIES, bar)
-        possible = [(s, rows[kept]) for (s, rows), kept in zip(possible, chosen, strict=True)]
-    return [place for segment, rows in possible for place in segment.places(rows)]
+    sure = np.hstack([each.lowest[each.sure] for each in scored])
+    if scope.wanted is not None and len(sure) >= scope.wanted:
+        count, bar = 2 * scope.wanted + TIES, np.partition(sure, -scope.wanted)[-scope.wanted]
+    to_read, estimated = [], []
+    chosen = zip(scored, _highest(highs, count, bar), _highest(highs, scope.exact), strict=True)
+    for each, kept, exact in chosen:
+        trusted = kept & each.sure & ~exact
+        to_read.append(each.segment.keys(each.rows[kept & ~trusted]))
+        estimated.append(_estimated(each, trusted, beside))
+    return Candidates(np.sort(np.hstack(to_read)), np.hstack(estimated), whole)
+
+
+def _looked_at(
+    shares: Sequence[Share], direction: Floats, scope: Scope
+) -> tuple[list[tuple[Segment, Rows]], bool]:
+    selected, single = list(_selected(shares, scope)), list(_single(shares, scope))
+    size = sum(selection.size for _, selection in selected)
+    if scope.wanted is None or size <= SCANNED_WHOLE:
+        return [*((segment, among.rows()) for segment, among in selected), *single], True
+    share = min(1, VISITED / math.sqrt(size))
+    length = min(SHORTLIST_FACTOR * scope.wanted + SHORTLIST_EXTRA, 2 * scope.wanted + MOST_SPARE)
+    return [*_shortlisted(selected, direction, share, length), *single], False
 
 
 def _selected(shares: Sequence[Share], scope: Scope) -> Iterator[tuple[Segment, Selection]]:
-    for segment, videos in shares:
+    for segment, videos in shares if scope.videos is None or len(scope.videos) else ():
         if scope.videos is not None:
             videos = videos & np.isin(segment.video_ids, np.asarray(scope.videos))
         if videos.any() and (selection := segment.select(videos, scope.floods_only)).size:
             yield segment, selection
+
+
+def _single(shares: Sequence[Share], scope: Scope) -> Iterator[tuple[Segment, Rows]]:
+    for segment, videos in shares if len(scope.spans) else ():
+        rows = segment.rows_at(scope.spans, videos)
+        floods = scope.floods_only
+        yield segment, rows[segment.floods(rows) >= np.float32(POSSIBLE)] if floods else rows
 
 
 def _shortlisted(
@@ -65,12 +103,35 @@ def _shortlisted(
         yield segment, np.sort(rows[kept])
 
 
+def _scored(segment: Segment, rows: Rows, measure: Measure, scope: Scope) -> _Scored:
+    products, errors = segment.products(measure.direction, rows)
+    high = measure.of_products(products + errors)
+    may_hit = np.flatnonzero(high >= measure.least)
+    rows, products, errors, high = (each[may_hit] for each in (rows, products, errors, high))
+    low = measure.of_products(products - errors)
+    ceiling = segment.floods(rows) if scope.floods_only else np.inf
+    bounds = np.minimum(low, ceiling), np.minimum(high, ceiling)
+    return _Scored(segment, rows, measure.of_products(products), low >= measure.least, *bounds)
+
+
+def _estimated(scored: _Scored, chosen: NDArray[np.bool_], beside: Measure | None) -> NDArray[Any]:
+    segment, rows = scored.segment, scored.rows[chosen]
+    hits = np.zeros(len(rows), HIT)
+    hits["key"], hits["flood"] = segment.keys(rows), segment.floods(rows)
+    hits["score"] = scored.scores[chosen]
+    if beside and len(rows):
+        seconds = beside.of_products(segment.products(beside.direction, rows)[0])
+        hits["beside"] = seconds * (seconds >= beside.least)
+    return hits
+
+
 def _highest(
-    groups: Sequence[Scores], count: int, floor: float = -math.inf
+    groups: Sequence[Scores], count: int | None, floor: float = -math.inf
 ) -> list[NDArray[np.bool_]]:
     """For each group, which of its scores reach the floor and are among the highest of all."""
     scores = np.hstack(groups)
-    kept = scores >= floor
+    kept = (scores >= floor) & (count != 0)
     above = np.flatnonzero(kept)
-    kept[above[np.argsort(-scores[above], kind="stable")[count:]]] = False
+    if count is not None and len(above) > count:
+        kept[above[np.argsort(-scores[above], kind="stable")[count:]]] = False
     return np.split(kept, np.cumsum([len(group) for group in groups])[:-1])

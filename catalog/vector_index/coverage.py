@@ -84,9 +84,10 @@ def _agrees(connection: Connection, segment: Segment, videos: NDArray[np.bool_])
         return True
     rows = segment.select(videos).rows()
     rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), SPOT_CHECKS), dtype=int)]
-    sample = dict(zip(segment.places(rows), rows.tolist(), strict=True))
+    keys = segment.keys(rows)
+    sample = dict(zip(keys.tolist(), rows.tolist(), strict=True))
     return all(
-        segment.holds(sample[place], vector)
-        for frames in KeyFrames.at(connection, segment.encoder, list(sample))
-        for place, vector in zip(frames.places, frames.matrix, strict=True)
+        segment.holds(sample[key], vector)
+        for frames in KeyFrames.at(connection, segment.encoder, keys)
+        for key, vector in zip(frames.keys.tolist(), frames.matrix, strict=True)
     )

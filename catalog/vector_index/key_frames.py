@@ -1,6 +1,6 @@
 """Spans and their vectors, as SQL has them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
@@ -16,16 +16,15 @@ from sqlalchemy import (
 )
 
 from catalog import packing
-from catalog.clips import POSSIBLE, Run
+from catalog.clips import POSSIBLE
 from catalog.tables import spans, vectors, videos
 from catalog.value_lists import as_pairs, paired
-from catalog.vector_index.asking import Floats, Found, Measure, Place, Scope, Scores
+from catalog.vector_index.asking import Floats, Measure, Scope
+from catalog.vector_index.hits import HIT, Keys, places_of
 
 VIDEOS_AT_ONCE = 8
 PLACES_AT_ONCE = 1000
-RUN = np.dtype(
-    [("video_id", "i8"), ("span", "i8"), ("start", "f8"), ("end", "f8"), ("flood", "f8")]
-)
+RUN = np.dtype([("video_id", "i8"), ("span", "i8"), ("flood", "f8")])
 _WITH_VECTORS = select(*spans.c[RUN.names or ()], vectors.c.vector).select_from(spans.join(vectors))
 
 
@@ -45,10 +44,11 @@ class KeyFrames:
                 yield cls._of_rows(rows)
 
     @classmethod
-    def at(cls, connection: Connection, encoder: str, places: Sequence[Place]) -> Iterator[Self]:
-        """Those of the places that exist and have a vector of that encoder."""
-        for first in range(0, len(places), PLACES_AT_ONCE):
-            asked = {"places": as_pairs(places[first : first + PLACES_AT_ONCE]), "encoder": encoder}
+    def at(cls, connection: Connection, encoder: str, keys: Keys) -> Iterator[Self]:
+        """Those of the spans that exist and have a vector of that encoder."""
+        for first in range(0, len(keys), PLACES_AT_ONCE):
+            places = places_of(keys[first : first + PLACES_AT_ONCE])
+            asked = {"places": as_pairs(places), "encoder": encoder}
             if rows := connection.execute(_at(connection.dialect.name), asked).all():
                 yield cls._of_rows(rows)
 
@@ -64,45 +64,26 @@ class KeyFrames:
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(np.hstack([p.runs for p in parts]), np.vstack([p.matrix for p in parts]))
 
-    def of_some(self, video_ids: Sequence[int]) -> Self:
-        kept = np.isin(self.runs["video_id"], video_ids)
-        return type(self)(self.runs[kept], self.matrix[kept])
+    def only(self, chosen: NDArray[np.bool_]) -> Self:
+        return type(self)(self.runs[chosen], self.matrix[chosen])
 
     @property
-    def places(self) -> list[Place]:
-        return list(self.runs[["video_id", "span"]].tolist())
+    def keys(self) -> Keys:
+        keys: Keys = self.runs["video_id"] << 32 | self.runs["span"]
+        return keys
 
-
-def hits_among(
-    sources: Iterable[KeyFrames], measure: Measure, scope: Scope, beside: Measure | None = None
-) -> Found:
-    all_runs = [np.empty(0, RUN)]
-    all_scores: list[Scores] = [np.empty(0)]
-    all_seconds = all_scores.copy()
-    for frames in sources:
-        scores = measure.of_vectors(frames.matrix)
-        chosen = scores >= measure.least
+    def hits(self, measure: Measure, scope: Scope, beside: Measure | None) -> NDArray[Any]:
+        """Of the type HIT."""
+        scores = measure.of_vectors(self.matrix)
+        chosen = (scores >= measure.least) & scope.has(self.keys)
         if scope.floods_only:
-            chosen &= frames.runs["flood"] >= POSSIBLE
-        if scope.videos is not None:
-            chosen &= np.isin(frames.runs["video_id"], np.asarray(scope.videos))
-        all_runs.append(frames.runs[chosen])
-        all_scores.append(scores[chosen])
+            chosen &= self.runs["flood"] >= POSSIBLE
+        hits = np.zeros(len(scores), HIT)
+        hits["key"], hits["flood"], hits["score"] = self.keys, self.runs["flood"], scores
         if beside:
-            all_seconds.append(beside.of_vectors(frames.matrix)[chosen])
-    runs, scores = np.hstack(all_runs), np.hstack(all_scores)
-    ranks = np.minimum(scores, runs["flood"]) if scope.floods_only else scores
-    best = np.lexsort((runs["span"], runs["video_id"], -ranks))[: scope.wanted]
-    columns = [runs[name][best].tolist() for name in RUN.names or ()]
-    scored = zip(map(Run, *columns), scores[best].tolist(), strict=True)
-    found = Found(zip(zip(*columns[:2], strict=True), scored, strict=True))
-    found.more = len(best) < len(runs)
-    if beside:
-        seconds = zip(found.items(), np.hstack(all_seconds)[best].tolist(), strict=True)
-        found.beside = {
-            p: (run, score) for (p, (run, _)), score in seconds if score >= beside.least
-        }
-    return found
+            seconds = beside.of_vectors(self.matrix)
+            hits["beside"] = seconds * (seconds >= beside.least)
+        return hits.take(np.flatnonzero(chosen))
 
 
 @cache

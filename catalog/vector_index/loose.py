@@ -27,7 +27,9 @@ class LooseVectors:
         now = coverage.roster.marks_of(np.array(coverage.loose, np.int64)).tolist()
         wanted = dict(zip(coverage.loose, now, strict=True))
         marks = {video: mark for video, mark in self.marks.items() if wanted.get(video) == mark}
-        parts = [self.held.of_some(list(marks))] if self.held and marks else []
+        parts = []
+        if self.held and marks:
+            parts.append(self.held.only(np.isin(self.held.runs["video_id"], list(marks))))
         rest = [video for video in coverage.loose if video not in marks]
         size = sum(len(part.runs) for part in parts)
         while rest and size < MOST_HELD:
@@ -38,11 +40,17 @@ class LooseVectors:
                 size += len(part.runs)
         return type(self)(marks, KeyFrames.joined(parts) if size else None, rest)
 
-    def within(self, connection: Connection, scope: Scope) -> Iterator[KeyFrames]:
-        """At least those of the scope's videos."""
+    def within(self, connection: Connection, encoder: str, scope: Scope) -> Iterator[KeyFrames]:
+        """At least those of the scope."""
         if self.held:
-            yield self.held
+            chosen = scope.has(self.held.keys)
+            # Copying a vector costs more than scoring it.
+            if chosen.any():
+                yield self.held.only(chosen) if chosen.mean() < 1 / 4 else self.held
         rest = self.rest
         if rest and scope.videos is not None:
+            yield from KeyFrames.at(
+                connection, encoder, scope.spans[np.isin(scope.spans >> 32, rest)]
+            )
             rest = np.intersect1d(rest, np.asarray(scope.videos, np.int64)).tolist()
         yield from KeyFrames.of_videos(connection, rest)

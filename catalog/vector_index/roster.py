@@ -15,6 +15,12 @@ from catalog.tables import removals, videos
 _STATES = select(*videos.c["id", "serial", "encoder", "content", "shot_count", "detectors"])
 _CHANGED = _STATES.where(videos.c.serial >= bindparam("serial"))
 _REMOVED = select(*removals.c["video", "serial"]).where(removals.c.serial >= bindparam("serial"))
+_NEXT_ENCODER = (
+    select(videos.c.encoder)
+    .where(videos.c.shot_count > 0, videos.c.encoder > bindparam("after"))
+    .order_by(videos.c.encoder)
+    .limit(1)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +81,5 @@ def _events_from(connection: Connection, serial: int) -> set[tuple[Any, ...]]:
 def stored_encoders(connection: Connection) -> Iterator[str]:
     """One step in an SQL index for each, where DISTINCT would visit every video."""
     encoder = ""
-    first = select(videos.c.encoder).where(videos.c.shot_count > 0).order_by(videos.c.encoder)
-    while encoder := connection.scalar(first.where(videos.c.encoder > encoder).limit(1)) or "":
+    while encoder := connection.scalar(_NEXT_ENCODER, {"after": encoder}) or "":
         yield encoder

@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import Connection
 
-from catalog.vector_index.asking import Found, Measure, Scope
+from catalog.vector_index.asking import Measure, Scope
 from catalog.vector_index.candidates import candidates
 from catalog.vector_index.coverage import Coverage, segment_paths
-from catalog.vector_index.key_frames import KeyFrames, hits_among
+from catalog.vector_index.hits import Found
+from catalog.vector_index.key_frames import KeyFrames
 from catalog.vector_index.loose import LooseVectors
 from catalog.vector_index.roster import Roster
 from catalog.vector_index.segment import FOLDER_NAME
@@ -44,11 +45,14 @@ class VectorIndex:
         # One more than is wanted tells whether there are more.
         asked = scope if scope.wanted is None else replace(scope, wanted=scope.wanted + 1)
         coverage, loose = self._current(connection, encoder)
-        places = candidates(coverage.shares, measure, asked)
-        sources = chain(KeyFrames.at(connection, encoder, places), loose.within(connection, scope))
-        if not coverage.shares:
-            scope = replace(scope, wanted=None)
-        return hits_among(sources, measure, scope, beside)
+        likely = candidates(coverage.shares, measure, asked, beside)
+        read = KeyFrames.at(connection, encoder, likely.to_read)
+        sources = chain(read, loose.within(connection, encoder, scope))
+        hits = np.hstack(
+            [likely.estimated, *(each.hits(measure, scope, beside) for each in sources)]
+        )
+        wanted = scope.wanted if coverage.shares else None
+        return Found.best_of(hits, wanted, scope.floods_only, likely.whole)
 
     def _current(self, connection: Connection, encoder: str) -> tuple[Coverage, LooseVectors]:
         with self._lock:

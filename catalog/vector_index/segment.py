@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from catalog.clips import POSSIBLE
-from catalog.vector_index.asking import Floats, Place
+from catalog.vector_index.asking import Floats
+from catalog.vector_index.hits import SPAN_BITS, Keys
 
 FOLDER_NAME = "vector-index"
 SUFFIX = ".v1"
@@ -22,7 +23,7 @@ SUFFIX = ".v1"
 MODEL_FILE, ROWS_FILE, CODES_FILE, LISTS_FILE = "model.npz", "rows", "codes", "lists.faiss"
 ROW = np.dtype([("span", "<i4"), ("flood", "<f4"), ("step", "<f4")])
 """A vector is `mean + spread * step * code`."""
-ROWS_AT_ONCE = 256
+ROWS_AT_ONCE = 128
 """Few enough to stay in the processor's cache as floats."""
 DEVIATIONS = 5
 """Of a product's rounding error. About one row in three million falls short by more."""
@@ -96,9 +97,14 @@ class Segment:
         scaled = direction * self._spread
         codes = self._codes if len(rows) * 16 > self.size else self._scattered_codes
         sums = np.empty(len(rows), np.float32)
+        floats = np.empty((ROWS_AT_ONCE, len(scaled)), np.float32)
         for first in range(0, len(rows), ROWS_AT_ONCE):
             some = slice(first, first + ROWS_AT_ONCE)
-            sums[some] = codes[rows[some]].astype(np.float32) @ scaled
+            chosen = rows[some]
+            together = chosen[-1] - chosen[0] < len(chosen)
+            block = codes[chosen[0] : chosen[-1] + 1] if together else codes.take(chosen, 0)
+            np.copyto(floats[: len(chosen)], block)
+            np.dot(floats[: len(chosen)], scaled, out=sums[some])
         steps = self._rows["step"][rows]
         # Rounding to whole steps has a variance of a twelfth of a step squared.
         errors = steps * np.float32(DEVIATIONS * np.linalg.norm(scaled) / 12**0.5) + 1e-5
@@ -107,9 +113,22 @@ class Segment:
     def floods(self, rows: Rows) -> Floats:
         return self._rows["flood"][rows]
 
-    def places(self, rows: Rows) -> list[Place]:
+    def keys(self, rows: Rows) -> Keys:
         video_ids = self.video_ids[np.searchsorted(self._ends, rows, side="right")]
-        return list(zip(video_ids.tolist(), self._rows["span"][rows].tolist(), strict=True))
+        keys: Keys = video_ids << 32 | self._rows["span"][rows]
+        return keys
+
+    def rows_at(self, keys: Keys, videos: NDArray[np.bool_]) -> Rows:
+        """Of those keys that it has in these of its videos."""
+        video = self.video_ids.searchsorted(keys >> 32).clip(max=len(self.video_ids) - 1)
+        own = videos[video] & (self.video_ids[video] == keys >> 32)
+        video, spans, stored = video[own], keys[own] & SPAN_BITS, self._rows["span"]
+        first = self._ends[video] - self.counts[video]
+        rows: Rows = np.minimum(first + spans, self._ends[video] - 1)
+        # A span without a vector has no row.
+        while (beyond := (stored[rows] > spans) & (rows > first)).any():
+            rows -= beyond
+        return rows[stored[rows] == spans]
 
     def holds(self, row: int, vector: Floats) -> bool:
         """Whether the row is that vector, but for rounding."""

@@ -1,5 +1,6 @@
 import html
 import io
+import random
 import re
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -11,6 +12,7 @@ from playwright.sync_api import expect
 
 from app import create_app
 from app.display import sentence
+from catalog.archive import Archive
 from catalog.review.rights import add_right
 from catalog.search.filters import FILTERS
 from commands.search import search as search_command
@@ -51,18 +53,42 @@ def test_the_api_says_how_it_read_the_query_and_why_clips_match(client):
 def test_paging_goes_on_past_the_count(client, monkeypatch):
     monkeypatch.setattr("catalog.search.engine.COUNTED", 1)
     monkeypatch.setattr("app.results.PAGE_SIZE", 1)
-    replies = [client.get(f"/api/search?q=flood&per_page=1&page={n}").json for n in (1, 3, 4)]
+    replies = [
+        client.get(f"/api/search?q=flood&per_page=1&count=quick&page={n}").json for n in (1, 3, 4)
+    ]
     assert [(each["total"], each["total_exact"]) for each in replies] == [
         (2, False),
         (4, False),
         (4, True),
     ]
-    assert client.get("/api/search?q=flood&per_page=1&count=all").json["total"] == 4
+    assert client.get("/api/search?q=flood&per_page=1").json["total"] == 4
     page = client.get("/?q=flood&page=2").text
     assert "More than 2 flood clips" in page
     assert 'rel="next" href="/?q=flood&amp;page=3"' in page
     (link,) = re.findall('id="count-all" href="(.*?)"', page)
     assert re.search(r">\s*4 flood clips", client.get(html.unescape(link)).text)
+
+
+def test_the_longest_topics_take_verdicts(tmp_path, database_url):
+    chance = random.Random(0)
+    widest = "".join(chr(chance.randrange(0x20000, 0x2A000)) for _ in range(1000))
+    with Archive.open(tmp_path / "topics", create=True) as archive:
+        fill(archive)
+        client = create_app(archive, TopicMatcher).test_client()
+
+        def reject(topic):
+            body = {"start": 0, "end": 2, "verdict": "rejected", "topic": topic}
+            asking = {"json": body, "headers": {"X-Requested-With": "tests"}}
+            return client.post("/api/videos/1/verdicts", **asking).status_code
+
+        # The second is 18 times as long when it is folded.
+        for text in (widest[:500], "\ufdfa" * 500):
+            assert reject(client.get("/api/search", query_string={"q": text}).json["topic"]) == 201
+        assert [reject(each) for each in ("x" * 1000, widest[:650], widest[:651])] == [
+            201,
+            201,
+            400,
+        ]
 
 
 def test_a_switch_lists_every_airing(client, archive):

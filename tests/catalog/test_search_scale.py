@@ -1,7 +1,6 @@
 """Searches that stop early, with batches and counts so small that a small archive needs many."""
 
 from contextlib import ExitStack
-from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -11,10 +10,12 @@ from sqlalchemy import event
 from catalog.archive import Archive
 from catalog.review.rights import rights_of
 from catalog.review.verdicts import verdicts_of
-from catalog.search import Search, SearchRequest, engine, pace, sights, walk
+from catalog.search import Search, SearchRequest, engine, pace, sieve, sights, walk
 from catalog.search.clip_arrays import runs_as_clips
-from catalog.search.pictures import Found, PictureSearch
-from catalog.search_index.span_sets import pack
+from catalog.search.pictures import PictureSearch
+from catalog.search_index.span_sets import ends_of_runs, keys_in, pack, runs_before, sets_of
+from catalog.vector_index.asking import Scope
+from catalog.vector_index.hits import Found
 from tests.catalog.analyses import TopicMatcher
 from tests.catalog.plain_search import WORDS, expected, fill_at_random, runs
 from tests.catalog.test_search import seeded
@@ -59,11 +60,9 @@ def in_bands(monkeypatch):
     """As the index of a large archive answers."""
     showing = PictureSearch.showing
 
-    def best(self, connection, texts, scope, beside):
-        (hits,), notes = showing(self, connection, texts, scope, beside)
-        some = Found(list(hits.items())[: scope.wanted])
-        some.more, some.beside = len(some) < len(hits), hits.beside
-        return [some], notes
+    def best(self, connection, text, scope, beside):
+        rows = showing(self, connection, text, scope, beside).rows
+        return Found.best_of(rows, scope.wanted, scope.floods_only, whole=True)
 
     monkeypatch.setattr(sights, "BANDS", (6, 20, None))
     return lambda: monkeypatch.setattr(PictureSearch, "showing", best)
@@ -132,6 +131,16 @@ def test_both_databases_give_the_same_pages(reviewed, text, params, offset):
     assert pages[0] == pages[1]
 
 
+@pytest.mark.parametrize("status", ["cleared", "restricted", "unknown"])
+@pytest.mark.parametrize("text", ['"weir"', "night", '"news" -"pump"'])
+def test_rights_need_only_the_times_of_clips_at_their_edges(reviewed, monkeypatch, text, status):
+    found = []
+    for archive, least in zip([reviewed[0], *reviewed], [1e9, 0, 0], strict=True):
+        monkeypatch.setattr(sieve, "CLIPS_A_VIDEO", least)
+        found.append(places(Search(archive, TopicMatcher).find(asking(q=text, rights=status))))
+    assert found[0] == found[1] == found[2] != []
+
+
 @pytest.mark.parametrize("text", ["flood", '"weir"'])
 def test_filters_agree_with_what_the_cards_say(reviewed, text):
     archive = reviewed[0]
@@ -160,20 +169,22 @@ def test_filters_agree_with_what_the_cards_say(reviewed, text):
         "flood night weir -fire",
         'night "weir" "pump"',
         "both:night both:pump",
+        'night "weir"',
+        'night "dyke pump" -"mayor"',
+        'both:"night pump" "weir"',
+        'both:"night pump" both:"night dyke" "weir"',
+        'night "weir" -flood',
     ],
 )
-def test_picture_hits_that_come_in_bands_are_all_listed_once(plain, in_bands, text, sort):
-    def seconds(clips):
-        return sorted(
-            (video, t) for video, start, end in clips for t in range(int(start), int(end))
-        )
-
+def test_bands_and_regions_change_no_clip(plain, in_bands, monkeypatch, text, sort):
     search, request = Search(plain[0], TopicMatcher), asking(q=text, sort=sort)
-    exact = places(search.find(request))
+    with monkeypatch.context() as patch:
+        patch.setattr("catalog.search.plan.region_of", lambda *_: Scope())
+        exact = places(search.find(request))
+    assert places(search.find(request)) == exact != []
     in_bands()
     every = places(search.find(request))
-    assert seconds(every) == seconds(exact)
-    assert all(one != other for one, other in pairwise(seconds(every)))
+    assert sorted(every) == sorted(exact)
     for offset in (0, 7, 20):
         assert_a_page_is_part_of_all(search, request, every, offset)
 
@@ -232,3 +243,19 @@ def test_runs_of_spans_know_their_shots(videos):
         for i, (spans, cuts) in enumerate(videos)
         for run in runs(sorted(spans))
     ]
+
+
+@seeded
+@given(st.dictionaries(st.integers(1, 2**31 - 1), span_sets, max_size=4))
+def test_sets_of_spans_become_keys_and_back(videos):
+    sets = {i: sum(1 << span for span in spans) for i, spans in videos.items()}
+    assert keys_in(sets).tolist() == sorted(i << 32 | s for i in videos for s in videos[i])
+    assert sets_of(keys_in(sets)) == sets
+
+
+@seeded
+@given(span_sets | st.just({*range(3, 40), 41}), span_sets)
+def test_arithmetic_finds_the_runs_that_touch_some_spans(spans, some):
+    bits, touching = (sum(1 << span for span in each) for each in (spans, some))
+    kept = [span for run in runs(sorted(spans)) if some.intersection(run) for span in run]
+    assert runs_before(bits, ends_of_runs(bits, touching)) == sum(1 << span for span in kept)

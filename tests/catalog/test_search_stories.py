@@ -1,5 +1,6 @@
 """Words that were heard or read, stories, and footage that was aired again."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,13 @@ from catalog.description import set_captions
 from catalog.review.rights import add_right
 from catalog.review.verdicts import give_verdict
 from catalog.search import Search, SearchRequest
-from tests.catalog.analyses import ENCODER, no_matcher, store
+from detectors.encoder import PictureEncoder, TextMatcher, prepare
+from tests.catalog.analyses import ENCODER, analysis, no_matcher, store
 from tests.catalog.catalogued import describe
 from tests.catalog.plain_search import air, tell
+from training import scenes
+
+sqlite_only = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 class AnyFloodMatcher:
@@ -60,6 +65,10 @@ def bulletin(archive):
         ("speech", "now to grimma, under water", "Grimma flood", "grimma"),
         ("speech", "now to Grim ma, under water", "flood grimma", "Grim ma"),
         ("speech", "Das Wasser steht in Grimma", "Hochwasser grimma", "Grimma"),
+        ("speech", "water is rising in grimma", "flood grimma", "grimma"),
+        ("speech", "now to grimma", "FLOOD GRIMMA", "grimma"),
+        ("caption", "the town of grimma", "flood grimma", "grimma"),
+        ("caption", "WATER IS RISING IN GRIMMA", "Flood Grimma", "GRIMMA"),
         ("screen", "GRIMMA, SAXONY", "flood grimma", "GRIMMA"),
         ("caption", "the people of Grimma", 'flood "of grimma"', "of Grimma"),
     ],
@@ -74,9 +83,35 @@ def test_a_place_in_the_introduction_finds_its_story_alone(bulletin, field, said
 
 
 def test_a_word_that_may_be_a_picture_puts_its_story_first(bulletin):
-    say(bulletin, (12, 15, "now to grimma"))
-    assert found(bulletin, "flood grimma") == [(1, 20, 24), (1, 8, 12)]
-    assert found(bulletin, "flood grimma", no_matcher) == [(1, 20, 24)]
+    say(bulletin, (12, 14, "they left in tractors"), (14, 16, "the tractors sank"))
+    assert found(bulletin, "flood tractors") == [(1, 20, 24), (1, 8, 12)]
+    assert found(bulletin, "flood tractors", no_matcher) == [(1, 20, 24)]
+
+
+@pytest.mark.encoder
+@sqlite_only
+def test_stories_are_told_apart_with_the_real_matcher(archive):
+    pictures, matcher = PictureEncoder(prepare()), TextMatcher.load()
+    frames = [next(iter(scene(1, (480, 270), 1))) for scene in (scenes.studio, scenes.flood)]
+    studio, flood = pictures.encode(frames).vectors
+    made = analysis(*([(each, "night")] for each in (0, 0.9, 0, 0.7)), seconds=4.0)
+    shots = [
+        replace(shot, spans=[replace(shot.spans[0], vector=flood if shot.flood else studio)])
+        for shot in made.shots
+    ]
+    archive.store(Path("/a.mp4"), 1, 1, replace(made, shots=shots, encoder=matcher.identity))
+    with archive.writing() as connection:
+        tell(connection, 1, (0, 8), (8, 16))
+    say(archive, (0, 3, "Passau is under water"), (8, 11, "the minister is in dresden"))
+
+    def starts(text):
+        return [start for _, start, _ in found(archive, text, lambda: matcher)]
+
+    assert starts("flood") == [4, 12]
+    assert starts("flood dresden") == starts("Dresden flood") == starts("FLOOD DRESDEN") == [12]
+    assert starts("flood passau") == [4]
+    assert starts("flood minister")[0] == 12
+    assert 8 in starts("minister")
 
 
 def test_a_phrase_runs_on_within_one_field_and_no_pause(bulletin):
@@ -144,4 +179,5 @@ def test_a_file_that_has_changed_is_not_listed_as_cleared(archive, tmp_path, mon
     searching = Search(archive, no_matcher)
     request = SearchRequest.from_params({"q": "flood", "rights": "cleared"})
     assert [searching.find(request, n, 1).clips[0].video.id for n in (0, 1)] == [2, 3]
-    assert found(archive, "flood", rights="unknown") == [(1, 0, 2)]
+    unknown = SearchRequest.from_params({"q": "flood", "rights": "unknown"})
+    assert [clip.video.id for clip in Search(archive, no_matcher).find(unknown, 0, 1).clips] == [1]

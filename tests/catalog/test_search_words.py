@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +10,7 @@ from catalog.description.words import tidy
 from catalog.review.notes import add_note, delete_note
 from catalog.search import MatcherUnavailableError, Query, Search, SearchRequest
 from catalog.search.pictures import beyond
+from catalog.vector_index.hits import HIT, Found
 from tests.catalog.analyses import TopicMatcher, no_matcher, store
 from tests.catalog.catalogued import caption, describe, fill
 from tests.catalog.test_search import seeded
@@ -107,8 +109,8 @@ def test_a_phrase_reaches_the_matcher_whole_whatever_the_titles_hold(search, arc
 
 
 def test_a_flood_word_alone_does_not_carry_a_phrase():
-    phrase = {(1, 0): (None, 0.9), (1, 1): (None, 0.9), (1, 2): (None, 0.6)}
-    assert list(beyond(phrase, {(1, 0): (None, 0.999), (1, 1): (None, 0.95)})) == [(1, 1), (1, 2)]
+    hits = np.array([(0, 1, 0.9, 0.999), (1, 1, 0.9, 0.95), (2, 1, 0.6, 0)], HIT)
+    assert beyond(Found(hits)).hits.keys.tolist() == [1, 2]
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def assert_right(index, connection, seed=0, encoder=ENCODER):
         found = index.best(connection, encoder, measure, scope)
         truth = exact(connection, measure, scope, encoder)
         expected = truth[: scope.wanted] if found.more else truth
-        assert {place: run.score for place, (run, _) in found.items()} == {
+        assert dict(zip(found.places, found.rows["flood"], strict=True)) == {
             place: flood for place, _, flood in expected
         }
         assert found.more == (len(found) < len(truth))

@@ -1,5 +1,7 @@
+import shutil
 import subprocess
 import sys
+from itertools import product
 
 import numpy as np
 import pytest
@@ -7,10 +9,12 @@ from sqlalchemy import event
 
 from catalog.search.likeness import Moment, Picture
 from catalog.search.pictures import PictureSearch, no_embedder
-from catalog.vector_index import building, candidates, updating
+from catalog.tables import vectors
+from catalog.vector_index import building, candidates, loose, updating
 from catalog.vector_index.asking import Cosine, Scope
 from catalog.vector_index.key_frames import KeyFrames
 from catalog.vector_index.searching import VectorIndex
+from catalog.vector_index.segment import FOLDER_NAME
 from catalog.vector_index.updating import update_vector_index
 from tests.catalog.analyses import ENCODER
 from tests.catalog.vector_index.indexed import SCOPES, exact, put, random_vectors, remove
@@ -45,24 +49,20 @@ def both(archive):
     return [PictureSearch(SeedMatcher, no_embedder, folder) for folder in (archive.folder, None)]
 
 
-def best(hits, scope):
-    def rank(place):
-        run, match = hits[place]
-        return -min(match, run.score if scope.floods_only else 1)
-
-    return set(sorted(hits, key=rank)[: scope.wanted])
+def best(found, scope):
+    ranks = np.minimum(found.rows["score"], found.rows["flood"] if scope.floods_only else 1)
+    return {found.places[each] for each in np.argsort(-ranks)[: scope.wanted]}
 
 
 def test_texts_find_what_they_find_without_the_index(indexed):
     searches, cut = both(indexed), 0
     with indexed.reading() as connection:
-        for scope in SCOPES:
-            ours, whole = (each.showing(connection, ["50", "51"], scope) for each in searches)
-            assert ours[1] == whole[1] != []
-            for found, every in zip(ours[0], whole[0], strict=True):
-                assert (set(found), found.more) == (best(every, scope), len(found) < len(every))
-                assert all(found[place][1] == pytest.approx(every[place][1]) for place in found)
-                cut += found.more
+        assert searches[0].unsearched(connection) == searches[1].unsearched(connection) != []
+        for scope, text in product(SCOPES, ["50", "51"]):
+            found, every = (each.showing(connection, text, scope) for each in searches)
+            assert (set(found.places), found.more) == (best(every, scope), len(found) < len(every))
+            assert found.hits.scores == pytest.approx(every.hits.at(found.hits.keys), abs=1e-5)
+            cut += found.more
     assert cut >= 4
 
 
@@ -77,15 +77,27 @@ def test_likeness_finds_what_it_finds_without_the_index(indexed):
             assert searches[0].like(connection, like)[0]
 
 
-def test_given_places_are_scored_from_sql_and_of_one_encoder(indexed):
-    search = both(indexed)[0]
-    everywhere = [(video_id, span) for video_id in range(11) for span in range(125)]
+@pytest.mark.parametrize("held", [0, 1000])
+@pytest.mark.parametrize("floods", [False, True])
+def test_single_spans_are_hits_exactly_when_sql_says_so(indexed, monkeypatch, held, floods):
+    monkeypatch.setattr(loose, "MOST_HELD", held)
+    with indexed.writing() as connection:
+        connection.execute(vectors.delete().where(vectors.c.span.in_([0, 3, 4, 50])))
+    shutil.rmtree(indexed.folder / FOLDER_NAME)
+    update_vector_index(indexed)
+    put(indexed, "newer", 11)
+    remove(indexed, 3)
+    keys = np.array([i << 32 | span for i in range(12) for span in range(125) if i != 2])
+    ours, plain = both(indexed)
     with indexed.reading() as connection:
-        (every,), _ = search.showing(connection, ["50"])
-        assert set(search.showing_at(connection, "50", everywhere)) == set(every) != set()
-        assert search.showing_at(connection, "50", []) == {}
-        (found,), _ = search.showing(connection, ["50"], Scope(wanted=60), beside="51")
-        assert set(found.beside) == set(search.showing_at(connection, "51", found)) != set()
+        every = plain.showing(connection, "50", Scope(None, floods), "51")
+        found = ours.showing(connection, "50", Scope([2], floods, None, keys, exact=5), "51")
+    assert found.places == every.places
+    assert found.rows["beside"].any()
+    errors = abs(found.rows["score"] - every.rows["score"])
+    assert errors[every.rows["score"].argmax()] < 1e-5 or floods
+    assert 1e-5 < errors.max() < 0.02
+    assert np.median(abs(found.rows["beside"] - every.rows["beside"])) < 0.02
 
 
 @sqlite_only
@@ -107,7 +119,7 @@ def test_a_large_scope_reads_few_rows_and_finds_most(archive, monkeypatch):
                 found = index.best(connection, ENCODER, Cosine(query, 0), scope)
                 truth = {place for place, *_ in exact(connection, Cosine(query, 0), scope)[:20]}
                 assert len(found) == 20 and found.more
-                recalls.append(len(truth & found.keys()) / 20)
+                recalls.append(len(truth & set(found.places)) / 20)
     # About four tenths of the lists are read, so chance would give 0.4.
     assert np.mean(recalls) >= 0.8
     assert max(read) < 60
@@ -117,7 +129,7 @@ def test_a_large_scope_reads_few_rows_and_finds_most(archive, monkeypatch):
 def test_a_search_after_a_change_scans_no_table(indexed):
     search, statements = both(indexed)[0], []
     with indexed.reading() as connection:
-        search.showing(connection, ["50"])
+        search.showing(connection, "50")
     put(indexed, "newer", 11)
     with indexed.reading() as connection:
 
@@ -125,7 +137,7 @@ def test_a_search_after_a_change_scans_no_table(indexed):
         def note(_connection, _cursor, statement, parameters, *_):
             statements.append((statement, parameters))
 
-        search.showing(connection, ["50"], Scope(wanted=5))
+        search.showing(connection, "50", Scope(wanted=5))
         search.like(connection, Picture.of_vector(ENCODER, random_vectors(60, 1)[0]))
         steps = {
             row.detail
