@@ -47,7 +47,8 @@ class VideoFinder:
             for key in (("name", path.name), ("stem", path.stem), ("reel", held.reel)):
                 self._by[key].append(held)
 
-    def videos_of(self, entry: Entry) -> list[Held]:
+    def videos_of(self, entry: Entry) -> dict[Held, str]:
+        """Each at its first path, with the path of the copy that the entry names."""
         reels = [] if entry.files else entry.reels
         for texts, finders in (
             (entry.files, [self._files]),
@@ -60,7 +61,7 @@ class VideoFinder:
                 if (candidates := next(filter(None, (find(text) for find in finders)), None))
             ]
             if found:
-                return list(dict.fromkeys(self._first[held.id] for held in found))
+                return {self._first[held.id]: held.path for held in found}
         tried = [f'"{text}"' for text in [*entry.files, *reels, *entry.identifiers]]
         if not tried:
             raise UnmatchedError("names no file or reel")

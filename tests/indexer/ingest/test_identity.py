@@ -172,6 +172,19 @@ def test_what_a_catalogue_said_of_a_pending_copy_is_kept(desk, tmp_path):
         ]
 
 
+def test_catalogue_rows_of_copies_are_combined(desk, tmp_path):
+    for name in ("a.mp4", "b.mp4"):
+        desk.write(name, "elbe")
+    desk.index()
+    rows = "File,Title,Place,Broadcast date\na.mp4,Crest,,2002\nb.mp4,Ten years on,Grimma,2012\n"
+    (sheet := tmp_path / "catalogue.csv").write_text(rows)
+    imported = import_catalogue(desk.archive, sheet, Options())
+    assert list(imported.texts.values()) == [
+        {"title": "Crest; Ten years on", "place": "Grimma", "broadcast": "2002"}
+    ]
+    assert 'without the broadcast "2012"' in imported.notes[-1]
+
+
 def test_an_archive_without_checksums_gets_them_without_analysis(desk):
     for name in ("moved", "kept", "twin", "noted", "noted twin"):
         desk.write(f"{name}.mp4", name.ljust(12))
