@@ -12,7 +12,7 @@ import shutil
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import cycle
 from multiprocessing import get_context
@@ -123,6 +123,14 @@ def built(server: PostgresqlServer, folder: Path, shots: int, data: Path | None)
     return places
 
 
+def read_through(*folders: Path) -> None:
+    """Brings the files into the page cache, as on a server that has been in use."""
+    for path in (path for folder in folders for path in folder.rglob("*") if path.is_file()):
+        with suppress(FileNotFoundError), path.open("rb", buffering=0) as file:
+            while file.read(2**22):
+                pass
+
+
 class Visitor:
     """Asks for pages, and times each one and the search within it."""
 
@@ -204,6 +212,7 @@ def main(folder: Path, sizes: tuple[int, ...], data: Path | None, runs: int, onl
     with PostgresqlServer(folder / "server", shared_buffers="1GB", max_wal_size="4GB") as server:
         places = [p for shots in sizes or [100_000] for p in built(server, folder, shots, data)]
         for place in sorted(places, key=lambda place: place.database, reverse=True):
+            read_through(place.folder, *[folder / "server"] * bool(place.url))
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
                 columns[place] = process.submit(timed, place, addresses, runs).result()
     headings = (f"{place.database}, {place.shots:,} shots" for place in columns)

@@ -56,6 +56,8 @@ class MatchingClips:
         plan = self._plan
         # What pictures rule out is dear to find, so those videos are read a few at a time.
         whole, timed = (20, 20) if plan.sights.unwanted else (1, 4 if plan.wanted else 1)
+        # So is a phrase of common words.
+        timed = 20 if any(sought.phrase for sought in plan.wanted) else timed
         if plan.sort != "rank":
             for batch in self._batches(plan.walk, timed):
                 yield from batch.worded(whole=True, timed=True)
@@ -103,12 +105,12 @@ class _Batch:
         sets: SpanSets = {}
         for each in said:
             sets |= {video_id: sets.get(video_id, 0) | spans for video_id, spans in each.items()}
-        entire = {}
+        entire: dict[tuple[int, int, int], int] = {}
         for video_id in catalogued:
             _, _, span_count, shown, _ = self._outlines[self.videos[video_id]]
             sets[video_id] = between(0, span_count - 1) * whole
             entire |= {(video_id, 0, span_count - 1): shown} if whole else {}
-        for clips in self._runs(sets, SPOKEN):
+        for clips in self._runs(sets, SPOKEN, sure=len(wanted) == 1 or not timed):
             if entire:
                 clips["score"][np.isin(clips["video_id"], list(catalogued))] = CATALOGUED
                 extents = clips[["video_id", "first", "last"]].tolist()
@@ -121,7 +123,7 @@ class _Batch:
         scores = np.ones(len(keys))
         for sight, matches in band.matches.items():
             match = matches.at(keys)
-            keys, scores, match = (each[match > 0] for each in (keys, scores, match))
+            keys, scores, match = keys[match > 0], scores[match > 0], match[match > 0]
             if words := self._plan.in_place_of.get(sight):
                 match = np.where(self._mentions.are_at(words, keys), (1 + match) / 2, match)
             scores = np.minimum(scores, match)
@@ -146,13 +148,15 @@ class _Batch:
                 shown[video_id] &= its_hits.get(video_id, 0)
         return self._runs({i: met[i] & ~shown[i] for i in met}, HIT)
 
-    def _runs(self, sets: SpanSets, score: float) -> Iterator[Clips]:
-        """What a minus rules out is cut away, and each has the words that are wanted."""
+    def _runs(self, sets: SpanSets, score: float, sure: bool = False) -> Iterator[Clips]:
+        """What a minus rules out is cut away. Each has the wanted words, as is `sure` or tested."""
         sets = {video_id: sets[video_id] for video_id in self.videos if sets.get(video_id)}
         if not sets:
             return
         out, taken, count = self._ruled_out(sets), [], 0
-        with_the_words, enough = self._test_of_words(), self._enough()
+        few = len(sets) < len(self.videos) / 2
+        mentions = Mentions(self._plan.connection, sets) if few else self._mentions
+        with_the_words, enough = self._test_of_words(mentions, sure), self._enough()
         for video_id, spans in sets.items():
             if spans := with_the_words(video_id, spans & ~out.get(video_id, 0)):
                 taken.append((video_id, spans, self._outlines[self.videos[video_id]].packed))
@@ -166,10 +170,10 @@ class _Batch:
     def _enough(self) -> float:
         return min(self._plan.pace.lacking / CLIPS_KEPT + SMALLEST, LARGEST)
 
-    def _test_of_words(self) -> Callable[[int, int], int]:
+    def _test_of_words(self, mentions: Mentions, sure: bool) -> Callable[[int, int], int]:
         """Keeps the runs of a video's spans that have every wanted word, and no unwanted list."""
-        plan, mentions = self._plan, self._mentions
-        wanted = [mentions.spans([sought]) for sought in plan.wanted]
+        plan = self._plan
+        wanted = [mentions.spans([sought]) for sought in plan.wanted if not sure]
         unwanted = [[mentions.spans([sought]) for sought in words] for words in plan.unwanted]
         cut_out = [
             (mentions.timed(words[0], "spans"), mentions.spans(words)) for words in plan.unwanted

@@ -40,6 +40,8 @@ postings = Table(
     # One of each for every time that it occurs. The terms of a phrase have successive positions.
     Column("positions", LargeBinary, nullable=False),
     Column("places", LargeBinary, nullable=False),
+    # So that the rows of a term lie together on the disk.
+    sqlite_with_rowid=False,
 )
 Index("ix_postings_video", postings.c.video_id, postings.c.timed)
 

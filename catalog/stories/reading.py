@@ -39,7 +39,7 @@ def stories_around(
 
     def around(video_id: int, start: float, end: float) -> StoredStory | None:
         least = max((end - start) / 2 - SLACK, SLACK)
-        own = (StoredStory(*row[:3]) for row in told.get(video_id, ()))
+        own = (StoredStory._make(row[:3]) for row in told.get(video_id, ()))
         return next((s for s in own if min(end, s.end) - max(start, s.start) >= least), None)
 
     return [around(*each) for each in ranges]

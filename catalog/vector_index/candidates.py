@@ -107,7 +107,7 @@ def _scored(segment: Segment, rows: Rows, measure: Measure, scope: Scope) -> _Sc
     products, errors = segment.products(measure.direction, rows)
     high = measure.of_products(products + errors)
     may_hit = np.flatnonzero(high >= measure.least)
-    rows, products, errors, high = (each[may_hit] for each in (rows, products, errors, high))
+    rows, products, errors, high = rows[may_hit], products[may_hit], errors[may_hit], high[may_hit]
     low = measure.of_products(products - errors)
     ceiling = segment.floods(rows) if scope.floods_only else np.inf
     bounds = np.minimum(low, ceiling), np.minimum(high, ceiling)

@@ -128,7 +128,7 @@ class Segment:
         # A span without a vector has no row.
         while (beyond := (stored[rows] > spans) & (rows > first)).any():
             rows -= beyond
-        return rows[stored[rows] == spans]
+        return rows.compress(stored[rows] == spans)
 
     def holds(self, row: int, vector: Floats) -> bool:
         """Whether the row is that vector, but for rounding."""

@@ -30,6 +30,7 @@ def upgrade() -> None:
         *required(sa.LargeBinary, "spans", "cores", "positions", "places"),
         sa.PrimaryKeyConstraint("term", "timed", "video_id", name="pk_postings"),
         sa.ForeignKeyConstraint(["video_id"], ["videos.id"], "fk_postings_videos"),
+        sqlite_with_rowid=False,
     )
     op.create_index("ix_postings_video", "postings", ["video_id", "timed"])
     op.create_table(
