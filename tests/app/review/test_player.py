@@ -62,6 +62,8 @@ def press(page, keys):
 def test_timecode_and_picture_agree_across_parts_midnight_and_a_break(page):
     open_at_rest(page)
     for seconds, keys, frame, timecode in [
+        (7.96, "ArrowRight", 200, "23:59:58:00"),
+        (None, "ArrowLeft", 199, "23:59:57:24"),
         (9.96, "ArrowRight", 250, "00:00:00:00"),
         (None, "ArrowLeft ArrowLeft", 248, "23:59:59:23"),
         (None, "ArrowRight " * 7, 255, "00:00:00:05"),
@@ -86,9 +88,9 @@ def test_timecode_and_picture_agree_across_parts_midnight_and_a_break(page):
 
 @pytest.mark.parametrize("video", [TAPE, PROXIED])
 def test_play_crosses_parts_stops_on_the_out_mark_and_can_go_beyond(page, video):
-    page.goto(f"/videos/{video}?start=9.2&end=10.8")
-    expect(page.locator("#position")).to_have_value("10.76")
-    assert shown_frame(page) == 269
+    page.goto(f"/videos/{video}?start=11.2&end=12.8")
+    expect(page.locator("#position")).to_have_value("12.76")
+    assert shown_frame(page) == 319
     press(page, "l l l l")
     expect(page.locator("#speed")).to_have_text("8×")  # noqa: RUF001
     expect(page.locator("#whole-position")).to_have_value("23.96")
