@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -15,6 +16,7 @@ from catalog.clips import HIT
 from catalog.review.rights import changed_videos
 from catalog.search.clip_arrays import find_times, keys_of, settle, spans_at, videos_of
 from catalog.search.details import details_of, key_frames
+from catalog.search.errors import MatcherUnavailableError
 from catalog.search.flood_clips import FloodClips
 from catalog.search.folding import Folding
 from catalog.search.histogram import histogram_of
@@ -72,7 +74,10 @@ class Search:
             query = Query.read(request.text, KnownNames(connection))
             # Ruling things out of nothing leaves nothing.
             if not (query.asks_for_something or request.like or request.filters):
-                return Results(request, query, [], 0, 0, [])
+                notes = []
+                with suppress(MatcherUnavailableError):
+                    notes = self._pictures.unsearched(connection) if query.uses_pictures else []
+                return Results(request, query, [], 0, 0, notes)
             plan, listing = self._list(connection, request, query, page, min(counted, sys.maxsize))
             found, shown = listing.clips, listing.clips[page].copy()
             if plan.sights.failure and not len(found):

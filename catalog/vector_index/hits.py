@@ -22,7 +22,7 @@ def places_of(keys: Keys) -> list[Place]:
 
 def union(*groups: Keys) -> Keys:
     keys = np.sort(np.concatenate([NO_KEYS, *groups]), kind="stable")
-    return keys[np.diff(keys, prepend=keys[:1] - 1) != 0]
+    return keys.compress(np.diff(keys, prepend=keys[:1] - 1) != 0)
 
 
 def are_in(keys: Keys, ordered: Keys) -> NDArray[np.bool_]:
