@@ -47,7 +47,8 @@ class View:
         """RGB at the given size. At half the height or less, fields are blended."""
         size, cropped = self._layout(frame, width, height)
         halvings = _halvings(frame, size)
-        reduced = _reduced(frame, halvings) if halvings else frame
+        sampled = halvings >= 2 and frame.height >> halvings >= 2 * size[1]
+        reduced = _reduced(frame, halvings, sampled) if halvings else frame
         return self._shown(reduced, size, cropped, self._scalers[size])
 
     def deferred(self, frame: VideoFrame, width: int, height: int) -> Callable[[], Pixels]:
@@ -89,12 +90,17 @@ def _halvings(frame: VideoFrame, size: tuple[int, int]) -> int:
     return min(room, common & -common).bit_length() - 1
 
 
-def _reduced(frame: VideoFrame, halvings: int) -> VideoFrame:
-    """A progressive copy. OpenCV halves a plane several times as fast as FFmpeg's scaler."""
+def _reduced(frame: VideoFrame, halvings: int, sampled: bool = False) -> VideoFrame:
+    """A progressive copy. OpenCV halves a plane several times as fast as FFmpeg's scaler.
+
+    `sampled` reads only the middle 2x2 of each 4x4, for a picture that will be averaged further.
+    """
     copy = VideoFrame(frame.width >> halvings, frame.height >> halvings, frame.format.name)
     copy.colorspace, copy.color_range = frame.colorspace, frame.color_range
     for plane, target in zip(_planes(frame), _planes(copy), strict=True):
-        for _ in range(halvings - 1):
+        if sampled:
+            plane = cv2.resize(plane, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_LINEAR)
+        while len(plane) > 2 * len(target):
             plane = cv2.resize(plane, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         cv2.resize(plane, target.shape[::-1], target, interpolation=cv2.INTER_AREA)
     return copy

@@ -126,8 +126,9 @@ def test_the_quick_scaling_keeps_colours_and_places(pixels, matrix, levels, size
         assert np.abs(made.astype(int) - plain.to_ndarray()).mean() < 2.2
 
 
-def test_fields_are_blended(tmp_path):
-    combed = np.zeros((576, 720, 3), np.uint8)
+@pytest.mark.parametrize("size", [(576, 720), (1080, 1920)])
+def test_fields_are_blended(tmp_path, size):
+    combed = np.zeros((*size, 3), np.uint8)
     combed[::2] = 200
     path = write_video(tmp_path / "a.ts", [combed] * 5, codec="mpeg2video", options=FIELDS)
     assert np.abs(read_small_frames(path)[0].astype(int) - 100).max() < 8
