@@ -69,5 +69,6 @@ def placed_terms(text: str) -> Iterator[Term]:
     for end, letter in enumerate(text + " "):
         if _FOLDING[ord(letter)] == " " or _is_unspaced(letter):
             yield from (Term(term, start, end) for term in terms(text[start:end]))
-            yield from (Term(term, end, end + 1) for term in terms(letter))
+            if letter != " ":
+                yield from (Term(term, end, end + 1) for term in terms(letter))
             start = end + 1
