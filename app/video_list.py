@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from app.paging import Page
 from app.services import services
+from catalog.description import description_of
 from catalog.video_records import shot_records, video_record
 from catalog.videos import FILTERS, Video, find_video, holdings, list_videos
 
@@ -37,7 +38,10 @@ def page() -> ResponseReturnValue:
         if paging.number > last:
             return redirect(paging.url(last))
         videos = list_videos(connection, only, paging.offset, paging.size)
-    return render_template("videos.html", videos=videos, holdings=held, only=only, paging=paging)
+        described = description_of(connection, [video.id for video in videos])
+    return render_template(
+        "videos.html", videos=videos, described=described, holdings=held, only=only, paging=paging
+    )
 
 
 @blueprint.get("/api/archive")
