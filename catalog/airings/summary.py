@@ -156,7 +156,8 @@ def _ranked(parts: dict[int, Part]) -> Select[Any]:
         share < COMPLETE,
         video.error.is_not(None),
         (video.width * video.height).desc(),
-        (shot.end - shot.start).desc(),
+        # In whole frames or so, or a rounding error would outrank the date.
+        func.round((shot.end - shot.start) * 50).desc(),
         *by_date,
     )
     orders = {"by_date": by_date, "by_quality": by_quality}

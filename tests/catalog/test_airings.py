@@ -186,6 +186,14 @@ def test_the_best_copy_is_online_complete_undamaged_and_large(archive):
     assert summary(archive, 1).best.video.path.name == "large"
 
 
+def test_of_equal_copies_the_best_is_the_first_wherever_it_lies_in_its_file(archive):
+    for lead in range(11, 19):
+        air(archive, f"after {lead}", footage(np.random.default_rng(lead))[:lead], RIVER[:23])
+    match_due(archive)
+    found = summary(archive, 1, 0, 10, span=1)
+    assert (found.times, found.best.video.id) == (8, 1)
+
+
 def test_only_the_airings_of_the_clips_own_pictures_count(archive):
     air(archive, "a", LONG, STREET, BRIDGE)
     air(archive, "b", LONG[:30], BRIDGE)
