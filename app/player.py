@@ -19,6 +19,7 @@ from app.review.requested import NUMBER, excerpt, indexed_video
 from app.review.verdicts import requested_topic
 from app.services import services
 from catalog import timeline
+from catalog.airings.summary import summary_of
 from catalog.description import description_of
 from catalog.review.editing import MissingError
 from catalog.review.lists import find_item, find_list
@@ -26,6 +27,7 @@ from catalog.review.notes import Note, notes_over
 from catalog.review.ranges import SLACK, Excerpt, overlap
 from catalog.review.rights import Right, rights_over
 from catalog.search.request import SearchRequest
+from catalog.stories.reading import stories_of
 from catalog.timeline import Timeline
 from catalog.transcripts.lines import has_transcript
 from catalog.videos import Video
@@ -63,6 +65,7 @@ def _review(connection: Connection, marked: Excerpt) -> Context:
     ]
     return {
         "review": card_reviews([marked], requested_topic())[0],
+        "aired": summary_of(connection, marked),
         "entries_here": [entry for entry in entries if overlap(entry, marked)],
         "entries_elsewhere": [entry for entry in entries if not overlap(entry, marked)],
     }
@@ -97,6 +100,7 @@ def page(video_id: int) -> str:
             description=description_of(connection, [video_id])[video_id],
             shot_starts=shot_starts,
             floods=draw_floods(0, video.duration, spans),
+            stories=stories_of(connection, video_id),
             opening=next((span for span in spans if span.end > start + SLACK), spans[-1]),
             transcribed=has_transcript(connection, video_id),
             problem=_problem(video),

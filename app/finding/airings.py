@@ -43,6 +43,11 @@ def airings_in_brief(clip: Clip, page: Sequence[Clip]) -> Brief | None:
     return brief
 
 
+@blueprint.app_template_filter()
+def times_aired(summary: Aired) -> str:
+    return f"{'One shot aired' if summary.partly else 'Aired'} {summary.times:,} times"
+
+
 @blueprint.app_template_global()
 def airing_url(airing: Airing) -> str:
     return url_for("player.page", video_id=airing.video.id, start=airing.start, end=airing.end)

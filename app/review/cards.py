@@ -9,9 +9,9 @@ from flask import Blueprint
 
 from app.review.bodies import LONGEST_NAME, LONGEST_NOTE
 from app.services import services
-from catalog.review.lists import ClipList, all_lists
+from catalog.review.lists import ClipList, all_lists, lists_holding
 from catalog.review.notes import Note, notes_of
-from catalog.review.ranges import VideoRange
+from catalog.review.ranges import SLACK, VideoRange
 from catalog.review.rights import Rights, rights_of
 from catalog.review.verdicts import Verdict, verdicts_of
 from catalog.stories.reading import Gain, StoredStory, gains_of, stories_around
@@ -29,9 +29,19 @@ class Review(Generic[Clip]):
     verdict: Verdict
     rights: Rights
     notes: list[Note]
+    lists: list[str]
+    """The names of those that hold any of the clip."""
     story: StoredStory | None
     gains: dict[tuple[int, int], Gain]
     """By video and span."""
+
+    @property
+    def wider_story(self) -> StoredStory | None:
+        """None too if the story has nothing that the clip lacks."""
+        story, clip = self.story, self.clip
+        if story and (story.start < clip.start - SLACK or story.end > clip.end + SLACK):
+            return story
+        return None
 
 
 @blueprint.app_template_global()
@@ -41,9 +51,10 @@ def card_reviews(clips: Sequence[Clip], topic: str) -> list[Review[Clip]]:
         ranges = [(clip.video.id, clip.start, clip.end) for clip in clips]
         verdicts = verdicts_of(connection, topic, ranges)
         rights, notes = rights_of(connection, clips), notes_of(connection, clips)
-        stories = stories_around(connection, ranges)
+        lists, stories = lists_holding(connection, clips), stories_around(connection, ranges)
         gains = gains_of(connection, (clip.video.id for clip in clips))
-    return list(map(Review, clips, repeat(topic), verdicts, rights, notes, stories, repeat(gains)))
+    columns = (repeat(topic), verdicts, rights, notes, lists, stories, repeat(gains))
+    return list(map(Review, clips, *columns))
 
 
 @blueprint.app_template_global()

@@ -1,5 +1,6 @@
 """Named lists of clips. Each change names one item, so people can work on a list together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
@@ -17,7 +18,14 @@ from catalog.review.editing import (
     now,
     update,
 )
-from catalog.review.ranges import SLACK, changed_on_disk, indexed_anew
+from catalog.review.ranges import (
+    SLACK,
+    VideoRange,
+    changed_on_disk,
+    indexed_anew,
+    overlap,
+    rows_by_video,
+)
 from catalog.review.tables import list_items, lists
 from catalog.stories.reading import stories_around
 from catalog.tables import videos
@@ -105,6 +113,18 @@ def find_item(connection: Connection, list_id: int, item_id: int) -> Item:
     if row is None:
         raise MissingError("the list has no such clip; it may have been removed")
     return Item.of_row(row, known_video(connection, row.video_id))
+
+
+def lists_holding(connection: Connection, clips: Sequence[VideoRange]) -> list[list[str]]:
+    """For each clip, the names of the lists that hold any of it, the newest first."""
+    held = select(*list_items.c["list_id", "video_id", "start", "end"], lists.c.name).join(lists)
+    rows = rows_by_video(connection, held.order_by(lists.c.id.desc()), (c.video.id for c in clips))
+
+    def names(clip: VideoRange) -> list[str]:
+        own = rows.get(clip.video.id, ())
+        return list({row.list_id: row.name for row in own if overlap(row, clip)}.values())
+
+    return list(map(names, clips))
 
 
 def create_list(connection: Connection, name: str, author: str | None = None) -> ClipList:

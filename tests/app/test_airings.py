@@ -58,7 +58,7 @@ def test_one_card_leads_to_every_airing_with_its_own_rights(folder, browser):
         expect(page.locator(".clips > li")).to_have_count(4)
         page.goto("/?q=flood")
         expect(page.locator(".clips > li")).to_have_count(2)
-        expect(page.locator(".aired")).to_contain_text("First 13 Aug 2002")
+        expect(page.locator(".aired")).to_contain_text("First here")
         check(page)
 
         page.goto("/?q=flood&rights=cleared")
@@ -67,6 +67,7 @@ def test_one_card_leads_to_every_airing_with_its_own_rights(folder, browser):
         expect(page.locator(".aired > span")).to_have_text(others)
         page.get_by_role("link", name="Best copy").click()
         expect(page.locator("h1")).to_contain_text("evening.mp4")
+        expect(page.locator("#review").get_by_role("link")).to_have_text("Aired 3 times")
         page.go_back()
 
         page.get_by_role("link", name="Aired 3 times").click()
@@ -92,5 +93,6 @@ def test_missing_dates_and_a_long_list(archive, client):
     assert "Earliest known 2002" in client.get("/?q=flood").text
     last = client.get("/videos/3/airings?page=9").text
     assert (last.count("&lt;b&gt;looped"), last.count("No broadcast date")) == (1, 1)
+    assert "Earliest here" in client.get("/?q=2002").text
     assert client.get("/videos/3/airings?start=nan").status_code == 400
     assert client.get("/videos/9/airings").status_code == 404

@@ -52,6 +52,10 @@ def test_the_panel_seeks_follows_and_works_by_keyboard(archive, browser, tmp_pat
 
         with archive.writing() as connection:
             set_captions(connection, 1, said[-20:], "speech")
+        page.goto("/videos/1?start=4.2&end=4.3")
+        expect(page.locator("#transcript li")).to_have_count(21)
+        shown_frame(page)
+        expect(current).to_have_count(0)
         page.goto("/videos/1?q=Passau&start=5&end=5.1")
         expect(current).to_contain_text("Rain")
         for scheme in ("light", "dark"):

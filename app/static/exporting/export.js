@@ -86,10 +86,10 @@ function wayButton(way) {
 
 function summary({ clips, events, seconds, rights }) {
   const whole = Math.round(seconds);
-  const length = whole < 60 ? `${seconds.toFixed(1)} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  const length = whole < 60 ? `${seconds.toFixed(1)} s` : `${Math.floor(whole / 60)} min ${String(whole % 60).padStart(2, "0")} s`;
   const split = events > clips ? `, split into ${events} at timecode breaks` : "";
   const counted = `${clips.toLocaleString("en")} clip${clips === 1 ? "" : "s"}${split}, ${length}`;
-  const words = { cleared: "cleared", unknown: "rights unknown", restricted: "restricted" };
+  const words = { cleared: "cleared", unknown: "with rights unknown", restricted: "restricted" };
   const tags = Object.keys(words).filter((status) => rights[status])
     .map((status) => element("span", `tag ${status}`, `${rights[status]} ${words[status]}`));
   return element("p", "row", element("b", "", counted), ...tags);

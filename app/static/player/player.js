@@ -124,8 +124,8 @@ const BUTTONS = {
   "#zoom-out": () => playback.after((frame) => frame && view.zoom(3, frame.start)).then(render),
   "#full": () => (document.fullscreenElement ? document.exitFullscreen() : byId("stage").requestFullscreen()),
   "#save-trim": () => withMarks(saveTrim),
-  "[data-add]": () => withMarks(addToList),
-  "[data-add-story]": () => withMarks(addStoryToList),
+  "[data-add]": () => withMarks((range) => addToList(range, refreshReview)),
+  "[data-add-story]": () => withMarks((range) => addStoryToList(range, refreshReview)),
   "[data-verdict]": ({ dataset }) =>
     withMarks((range) => {
       const verdict = verdictOf(document.querySelector(`[data-verdict=${dataset.verdict}]`));
@@ -198,7 +198,7 @@ onKeys({
   "-": press("#zoom-out"),
   c: press("[data-verdict=confirmed]"),
   x: press("[data-verdict=rejected]"),
-  a: (event) => press(event.shiftKey ? "[data-add-story]" : "[data-add]")(event),
+  a: (event) => press(event.shiftKey && document.querySelector("[data-add-story]") ? "[data-add-story]" : "[data-add]")(event),
   s: press("#save-trim"),
   b: press("#to-list, #to-results"),
   t: press("#new-note"),

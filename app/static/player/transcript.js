@@ -12,6 +12,7 @@ export class Transcript {
   #lines = [];
   #buttons = [];
   #time = 0;
+  #begun = -1;
   #current = -1;
   #stop = 0;
 
@@ -27,17 +28,19 @@ export class Transcript {
     );
   }
 
-  /** Marks the last line that has begun. It scrolls there, unless someone is reading the list. */
+  /** Marks the latest line that is running. It scrolls to the last that has begun, unless someone is reading the list. */
   follow(time) {
     this.#time = time;
-    let place = this.#current;
-    while (this.#lines[place + 1]?.start <= time) place++;
-    while (this.#lines[place]?.start > time) place--;
-    if (place === this.#current) return;
-    this.#buttons[this.#current]?.removeAttribute("aria-current");
-    this.#buttons[place]?.setAttribute("aria-current", "true");
-    this.#current = place;
-    if (!this.list.matches(":hover, :has(:focus-visible)")) this.#reveal(Math.max(place, 0));
+    const running = this.#lines.findLastIndex(({ start, end }) => start <= time && time < end);
+    if (running !== this.#current) {
+      this.#buttons[this.#current]?.removeAttribute("aria-current");
+      this.#buttons[running]?.setAttribute("aria-current", "true");
+      this.#current = running;
+    }
+    const begun = this.#lines.findLastIndex(({ start }) => start <= time);
+    if (begun === this.#begun) return;
+    this.#begun = begun;
+    if (!this.list.matches(":hover, :has(:focus-visible)")) this.#reveal(Math.max(begun, 0));
   }
 
   #fill(lines) {
@@ -62,7 +65,7 @@ export class Transcript {
     this.next.hidden = !places.length;
     this.next.textContent = places.length === 1 ? "Go to the match" : `Next of ${places.length} matches`;
     this.next.addEventListener("click", () => {
-      const place = places.find((each) => each > this.#current) ?? places[0];
+      const place = places.find((each) => each > this.#begun) ?? places[0];
       this.#go(place);
       this.#reveal(place);
     });

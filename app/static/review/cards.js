@@ -15,8 +15,8 @@ function act(button) {
   const card = button.closest("li");
   const { video, start, end, topic, key } = dataOf(card);
   const clip = { video: Number(video), start: Number(start), end: Number(end) };
-  if (button.matches("[data-add-story]")) return inTurn(() => addStoryToList(clip));
-  if (!button.dataset.verdict) return inTurn(() => addToList(clip));
+  if (button.matches("[data-add-story]")) return inTurn(() => addStoryToList(clip, refresh));
+  if (!button.dataset.verdict) return inTurn(() => addToList(clip, refresh));
   const verdict = verdictOf(button);
   if (verdict === "rejected") {
     const all = cards();
@@ -36,12 +36,13 @@ function act(button) {
   );
 }
 
-function press(selector) {
+/** Clicks the first of these buttons that the card has. */
+function press(...selectors) {
   return (event) => {
     if (event.repeat) return;
     const card = focused() ?? document.querySelector(`${CARD}:hover`) ?? cards()[0];
     if (!focused()) focus(card);
-    card?.querySelector(selector)?.click();
+    selectors.map((selector) => card?.querySelector(selector)).find(Boolean)?.click();
   };
 }
 
@@ -69,7 +70,7 @@ whenReturnedTo(() => inTurn(() => refresh()));
 onKeys({
   c: press("[data-verdict=confirmed]"),
   x: press("[data-verdict=rejected]"),
-  a: (event) => press(event.shiftKey ? "[data-add-story]" : "[data-add]")(event),
+  a: (event) => (event.shiftKey ? press("[data-add-story]", "[data-add]") : press("[data-add]"))(event),
   arrowleft: () => move(-1, 0),
   arrowright: () => move(1, 0),
   arrowup: () => move(0, -1),

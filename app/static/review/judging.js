@@ -23,12 +23,13 @@ export async function judge({ video, start, end }, topic, verdict, changed) {
 /** A button that is pressed already withdraws its verdict. */
 export const verdictOf = (button) => (button.ariaPressed === "true" ? "none" : button.dataset.verdict);
 
-export const addToList = (range) => add(range, "items", "clip", "Added");
+/** `changed()` is awaited after it, and after its undo. */
+export const addToList = (range, changed) => add(range, changed, "items", "clip", "Added");
 
 /** Adds the whole story around a range. */
-export const addStoryToList = (range) => add(range, "stories", "story", "Added the story");
+export const addStoryToList = (range, changed) => add(range, changed, "stories", "story", "Added the story");
 
-async function add({ video, start, end }, route, noun, added) {
+async function add({ video, start, end }, changed, route, noun, added) {
   if (!chosen.value) await startList();
   const option = chosen.selectedOptions[0];
   const list = `/api/lists/${option.value}`;
@@ -44,7 +45,9 @@ async function add({ video, start, end }, route, noun, added) {
     await send("DELETE", `${list}/items/${item.id}`, { was: { start: item.start, end: item.end, note: "" } });
     option.dataset.clips--;
     showChoice();
+    await changed();
   });
+  await changed();
 }
 
 async function startList() {

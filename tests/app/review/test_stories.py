@@ -80,6 +80,34 @@ def test_the_player_explains_a_gain_and_adds_or_marks_the_story(page):
     assert listed(page) == [(0, 16)]
     page.get_by_role("button", name="Add story").click()
     expect(page.get_by_text("That story is in")).to_be_visible()
-    page.get_by_role("button", name="Story of 16.0 s").click()
+    page.get_by_role("button", name="Mark story").click()
     expect(page.locator("#in")).to_have_text("00:00:00:00")
     expect(page.locator("#gain")).to_be_hidden()
+    expect(page.get_by_role("button", name="Add story")).to_be_hidden()
+    expect(page.locator(".legend")).to_contain_text("in 2 stories")
+
+
+def test_the_key_adds_the_range_where_no_story_is_wider(page):
+    page.goto("/videos/1?start=16&end=28")
+    page.keyboard.press("Shift+A")
+    expect(page.locator("#open-list .count")).to_have_text("1")
+    assert listed(page) == [(16, 28)]
+    page.goto("/?q=flood")
+    rushes = page.locator(".clips > li", has_text="rushes.mp4")
+    rushes.locator(".clip").focus()
+    page.keyboard.press("Shift+A")
+    expect(rushes.locator(".listed")).to_have_text("In 1 list")
+    page.keyboard.press("z")
+    expect(rushes.locator(".listed")).to_be_hidden()
+
+
+def test_a_card_names_each_list_that_holds_any_of_its_clip_once(archive, client):
+    fill(archive)
+    ranges = {"<b>Twice": [(1, 2.5), (3, 4)], "Touching": [(0, 2)], "Whole": [(0, 4)]}
+    for name, own in ranges.items():
+        items = f"/api/lists/{client.post('/api/lists', json={'name': name}).json['id']}/items"
+        for start, end in own:
+            client.post(items, json={"video_id": 2, "start": start, "end": end})
+    page = client.get("/?q=flood").text
+    assert page.count("tag listed") == 1
+    assert 'title="Whole\n&lt;b&gt;Twice">In 2 lists' in page
