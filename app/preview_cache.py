@@ -8,7 +8,8 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from catalog.videos import Video
-from indexer.previews import cut_preview, preview_name, whole_or_absent
+from catalog.whole_files import whole_or_absent
+from indexer.previews import cut_preview, preview_name
 from indexer.probing import UnreadableError
 
 CAPACITY_BYTES = 2 * 1024**3
@@ -57,6 +58,7 @@ class PreviewCache:
 
     def _cut(self, video: Video, start: float, end: float, target: Path) -> None:
         try:
+            target.parent.mkdir(exist_ok=True)
             with whole_or_absent(target) as unfinished:
                 cut_preview(video.path, start, end, unfinished, seekable=not video.clock_breaks)
                 # The file may have been replaced during the cut.

@@ -6,10 +6,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
 from sqlalchemy.exc import DBAPIError
+
+from catalog.whole_files import whole_or_absent
 
 FILE_NAME = "floodreel.db"
 PLACE_FILE_NAME = "database.txt"
@@ -125,12 +126,9 @@ def noted_place(folder: Path) -> str | None:
 
 def note_place(folder: Path, place: str) -> None:
     _make_folder(folder)
-    # Renamed into place, as another program may be opening the archive too.
-    draft = folder / f".{PLACE_FILE_NAME}.{uuid4().hex}"
-    with draft.open("w", encoding="utf-8") as file:
-        print(place, file=file, flush=True)
-        os.fsync(file.fileno())
-    draft.replace(folder / PLACE_FILE_NAME)
+    # Another program may be opening the archive too.
+    with whole_or_absent(folder / PLACE_FILE_NAME) as draft:
+        draft.write_text(place + "\n", "utf-8")
 
 
 def _make_folder(folder: Path) -> None:

@@ -11,10 +11,6 @@ def latest_serial(connection: Connection) -> int:
     return max(serial or 0 for serial in connection.execute(select(*highest)).one())
 
 
-def removed_since(connection: Connection, serial: int) -> list[int]:
-    return list(connection.scalars(select(removals.c.video).where(removals.c.serial > serial)))
-
-
 def update_video(connection: Connection, video_id: int, **values: object) -> None:
     """For any change of its results."""
     numbers = {"revision": videos.c.revision + 1, "serial": latest_serial(connection) + 1}

@@ -16,9 +16,10 @@ from catalog.exports.events import Event, Export, RefusedError
 from catalog.exports.formats import Format
 from catalog.exports.options import OptionError, Options
 from catalog.exports.preparing import prepare
-from catalog.exports.saving import check_target, whole_file
+from catalog.exports.saving import check_target
 from catalog.exports.selection import Selection
 from catalog.names import as_line
+from catalog.whole_files import whole_or_absent
 
 IN_MEMORY = 2**24
 
@@ -82,7 +83,7 @@ def deliver(archive: Archive, selection: Selection, delivery: Delivery) -> None:
 
 def _save(prepared: Export, chosen: Format, output: Path) -> None:
     try:
-        with whole_file(output) as out:
+        with whole_or_absent(output) as draft, draft.open("wb") as out:
             out.write(chosen.file_prefix)
             chosen.write(prepared, out)
     except OSError as error:

@@ -1,15 +1,14 @@
 """Turns any video, or part of it, into an MP4 that every browser plays, frame for frame."""
 
 import math
-import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 
 import av
 
 from catalog.fixity import digest
+from catalog.whole_files import whole_or_absent
 from indexer import probing
 from indexer.decoding import VideoFile
 from indexer.seeking import frames_between
@@ -30,10 +29,20 @@ def cut_preview(path: Path, start: float, end: float, target: Path, seekable: bo
     _encode(path, start, end, target, seekable, PREVIEW, 0, lambda share: None)
 
 
-def write_proxy(path: Path, target: Path, on_progress: Progress = lambda share: None) -> None:
-    """The whole video as one preview, on one thread. Raises UnreadableError and OSError."""
+def write_proxy(
+    path: Path,
+    target: Path,
+    on_progress: Progress = lambda share: None,
+    check: Callable[[], None] = lambda: None,
+) -> None:
+    """The whole video as one preview, on one thread. Raises UnreadableError and OSError.
+
+    It is kept only if `check`, which runs last, raises nothing.
+    """
+    target.parent.mkdir(exist_ok=True)
     with whole_or_absent(target) as unfinished:
         _encode(path, 0, math.inf, unfinished, False, PROXY, 1, on_progress)
+        check()
 
 
 def proxy_path(archive_folder: Path, content: str) -> Path:
@@ -43,19 +52,6 @@ def proxy_path(archive_folder: Path, content: str) -> Path:
 
 def preview_name(content: str, start: float, end: float) -> str:
     return f"{content}-{digest(repr((start, end)).encode())}.mp4"
-
-
-@contextmanager
-def whole_or_absent(target: Path) -> Iterator[Path]:
-    """A file to write, which becomes `target` only if nothing is raised."""
-    target.parent.mkdir(exist_ok=True)
-    unfinished = target.with_name(f"{uuid.uuid4().hex}.part")
-    try:
-        yield unfinished
-        unfinished.replace(target)
-    finally:
-        with suppress(OSError):
-            unfinished.unlink()
 
 
 def _encode(

@@ -10,7 +10,7 @@ from pathlib import Path
 from catalog.archive import Archive
 from catalog.fixity import Stamp
 from indexer.planning import Job, Known
-from indexer.previews import proxy_path, whole_or_absent, write_proxy
+from indexer.previews import proxy_path, write_proxy
 from indexer.probing import UnreadableError
 from indexer.workers import Report, Work, in_workers
 
@@ -50,11 +50,12 @@ def _load(targets: dict[Path, tuple[Stamp, Path]]) -> Work[Path]:
 def _make_proxy(
     path: Path, stamp: Stamp, target: Path, on_progress: Callable[[float], None]
 ) -> Path:
+    def check() -> None:
+        if not Stamp.of(path).matches(stamp):
+            raise UnreadableError(path, "the file has changed since it was indexed")
+
     try:
-        with whole_or_absent(target) as unchecked:
-            write_proxy(path, unchecked, on_progress)
-            if not Stamp.of(path).matches(stamp):
-                raise UnreadableError(path, "the file has changed since it was indexed")
+        write_proxy(path, target, on_progress, check)
     except UnreadableError:
         raise
     except OSError as error:

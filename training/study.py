@@ -12,6 +12,7 @@ import detectors.masks
 import detectors.patch_score
 import detectors.shots
 import detectors.water
+from catalog.whole_files import whole_or_absent
 from detectors.encoder import EncoderFiles, PictureEncoder, TextEncoder
 from detectors.flood import FloodModel
 from indexer.models import Models
@@ -139,6 +140,5 @@ DETECTORS = {
 def save(fitted: Fitted, path: Path) -> None:
     """Whole or not at all, because an index run may be reading the folder."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}")
-    fitted.save(draft)
-    draft.replace(path)
+    with whole_or_absent(path) as draft:
+        fitted.save(draft)

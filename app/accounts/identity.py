@@ -1,11 +1,8 @@
 """Who is behind a request: a browser's login, or a program's token."""
 
 import hashlib
-import os
 import secrets
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 from flask import Flask, Request, request, session
 from flask.sessions import SecureCookieSessionInterface
@@ -16,6 +13,7 @@ from app.services import services
 from catalog.accounts import credentials
 from catalog.accounts.users import User
 from catalog.archive import Archive, ArchiveError
+from catalog.whole_files import whole_or_absent
 
 KEY_FILE = "secret.key"
 KEY_BYTES = 32
@@ -102,7 +100,8 @@ def _secret_key(archive: Archive) -> bytes:
             # The write lock keeps two servers that start at once from making a key each.
             with archive.writing():
                 if not file.exists():
-                    _write_key(file)
+                    with whole_or_absent(file, 0o600) as draft:
+                        draft.write_bytes(secrets.token_bytes(KEY_BYTES))
         if file.stat().st_mode & 0o077:
             file.chmod(0o600)
         key = file.read_bytes()
@@ -111,11 +110,3 @@ def _secret_key(archive: Archive) -> bytes:
     if len(key) < KEY_BYTES:
         raise ArchiveError(f"{file} is damaged. Delete it; everyone will have to log in again")
     return key
-
-
-def _write_key(file: Path) -> None:
-    with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as new:
-        new.write(secrets.token_bytes(KEY_BYTES))
-        new.flush()
-        os.fsync(new.fileno())
-    Path(new.name).replace(file)

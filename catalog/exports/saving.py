@@ -1,11 +1,7 @@
-"""Puts an export on disk whole or not at all, and never in place of footage."""
+"""Keeps an export from being saved in place of footage."""
 
 import os
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 from catalog.archive import Archive
 from catalog.exports.events import RefusedError
@@ -23,16 +19,3 @@ def check_target(archive: Archive, target: Path, chosen: Format) -> None:
     replaceable = target.is_file() and not target.is_symlink() and target.suffix.lower() == suffix
     if os.path.lexists(target) and not replaceable:
         raise RefusedError(f"{as_line(target)} exists, and only a plain {suffix} file is replaced")
-
-
-@contextmanager
-def whole_file(target: Path) -> Iterator[IO[bytes]]:
-    draft = target.with_name(f".floodreel-{secrets.token_hex(4)}.part")
-    try:
-        with draft.open("xb") as out:
-            yield out
-            out.flush()
-            os.fsync(out.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
