@@ -1,4 +1,4 @@
-"""The airings of a footage: in brief on a result's card, and in full on a page."""
+"""The airings of a footage: in brief on a result's card, and in full on a page and in the API."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from flask import Blueprint, g, render_template, url_for
 
 from app.paging import Page
+from app.review.replies import Json, rights_json
 from app.review.requested import NUMBER, excerpt
 from app.services import services
 from catalog.airings.summary import Aired, Airing, aired, list_airings, part_at, summary_of
@@ -51,6 +52,31 @@ def times_aired(summary: Aired) -> str:
 @blueprint.app_template_global()
 def airing_url(airing: Airing) -> str:
     return url_for("player.page", video_id=airing.video.id, start=airing.start, end=airing.end)
+
+
+def airing_json(airing: Airing) -> Json:
+    return {
+        "video": airing.video.id,
+        "path": str(airing.video.path),
+        "start": airing.start,
+        "end": airing.end,
+        "broadcast": str(airing.broadcast) if airing.broadcast else None,
+    }
+
+
+@blueprint.get(f"/api/videos/<{NUMBER}:video_id>/airings")
+def listing(video_id: int) -> Json:
+    paging = Page.of_api()
+    with services().archive.reading() as connection:
+        clip = excerpt(connection, video_id)
+        part, summary = part_at(connection, clip), summary_of(connection, clip)
+        if not (part and summary):
+            return paging.reply([], 0)
+        listed = list_airings(connection, part, paging.offset, paging.size)
+        rights = rights_of(connection, listed)
+    pairs = zip(listed, rights, strict=True)
+    items = (airing_json(airing) | {"rights": rights_json(own)} for airing, own in pairs)
+    return paging.reply(items, summary.times)
 
 
 @blueprint.get(f"/videos/<{NUMBER}:video_id>/airings")

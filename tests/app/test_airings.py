@@ -77,6 +77,25 @@ def test_one_card_leads_to_every_airing_with_its_own_rights(folder, browser):
         check(page)
 
 
+def test_the_api_lists_airings_by_date_with_their_own_rights(archive, client):
+    river = footage(np.random.default_rng(0))
+    for name in ("undated", "late", "early"):
+        air(archive, name, river)
+    air(archive, "alone", footage(np.random.default_rng(1)))
+    match_due(archive)
+    with archive.writing() as connection:
+        state(connection, "import", {2: {"broadcast": "2013"}, 3: {"broadcast": "2002"}})
+        add_right(connection, 2, 0, 1, "restricted", "An agency")
+    found = client.get("/api/videos/1/airings?per_page=2").json
+    listed = [
+        (each["video"], each["broadcast"], each["rights"]["status"]) for each in found["items"]
+    ]
+    assert (found["total"], listed) == (3, [(3, "2002", "unknown"), (2, "2013", "restricted")])
+    assert client.get("/api/videos/1/airings?page=2").json["items"] == []
+    assert client.get("/api/videos/4/airings").json["total"] == 0
+    assert client.get("/api/videos/5/airings").status_code == 404
+
+
 def test_missing_dates_and_a_long_list(archive, client):
     river = footage(np.random.default_rng(0))
     air(archive, "<b>alone", footage(np.random.default_rng(1)))
