@@ -9,7 +9,7 @@ from commands.copying import copying_shown
 from commands.options import archive_option
 
 
-@click.command()
+@click.command(short_help="Copy the archive to a new folder.")
 @click.argument("folder", type=click.Path(path_type=Path))
 @archive_option
 def backup(folder: Path, archive_folder: Path) -> None:

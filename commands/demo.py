@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 
-@click.command()
+@click.command(short_help="Render a short synthetic bulletin to try.")
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def demo(folder: Path) -> None:
     """Render a short synthetic bulletin into FOLDER, to try the other commands on."""

@@ -6,7 +6,7 @@ from commands.options import archive_option, classic_option, encoder_option
 from commands.studying import CLASSIC, EVERY, chosen, detector_option, print_tables, run_each
 
 
-@click.command()
+@click.command(short_help="Measure each detector on a labelled folder.")
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @detector_option
 @click.option(

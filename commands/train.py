@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from training.flood.examples import Examples
 
 
-@click.command()
+@click.command(short_help="Refit the detectors on labels and verdicts.")
 @click.argument(
     "folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
 )

@@ -10,7 +10,7 @@ import click
 from commands.options import archive_option, format_option
 
 
-@click.command()
+@click.command(short_help="Check the indexed files against their checksums.")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @format_option
 @archive_option

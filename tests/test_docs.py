@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 import pytest
+from click.testing import CliRunner
 
 from commands.cli import COMMANDS, main
 
@@ -20,6 +21,12 @@ def test_every_command_option_and_setting_is_documented(name):
             if isinstance(option, click.Option):
                 assert any(flag in MANUAL for flag in option.opts), option.opts
                 assert (option.envvar or "") in MANUAL
+
+
+def test_the_list_of_commands_cuts_no_summary_short():
+    assert not re.findall(
+        r".*\.\.\.$", CliRunner().invoke(main, ["--help"]).output.split("Commands:")[1], re.M
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
