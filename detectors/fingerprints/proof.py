@@ -21,17 +21,18 @@ CODING_NOISE = 0.3
 FAINT_CHANGE = 0.4
 STRONG_CHANGE = 1.5
 STILL_TOLERANCE = 6.0
+STILL_NOISE = 1.0
 # Correlations.
 SAME_SCENE = 0.8
 SAME_LOOK = 0.95
 SAME_PLACE = 0.98
-SAME_MOVEMENT = 0.78
+SAME_MOVEMENT, VERY_SAME_MOVEMENT = 0.78, 0.9
 SAME_JOLTS = 0.3
 SAME_DRIFT = 0.38
 CONTRADICTING = 0.15
 CERTAINTY = 1.4
 """Fisher's z of the jolts, times the root of their number."""
-BEYOND_CHANCE, MOST_COUNTED = 5.5, 20
+WITHIN_CHANCE, BEYOND_CHANCE, MOST_COUNTED = 4.0, 5.5, 20
 OVERLAID = 3.0
 # In choosing an offset: the doubt about a single sample, and the weight of looks beside change.
 CHANCE = 1.0
@@ -173,10 +174,13 @@ def _same_moments(ours: Scores, theirs: Scores) -> bool:
     if look < SAME_LOOK or _contradict(ours[:, rows], theirs[:, rows]):
         return False
     a, b = changes(ours), changes(theirs)
-    # Speakers sway much alike on any day. Where movement is plain to see, a copy agrees closely.
+    # Speakers sway much alike on any day. Where movement is plain to see, a copy agrees closely,
+    # and very closely if it has too few jolts to rule out chance.
+    sureness = _sureness(ours, theirs)
+    asked = VERY_SAME_MOVEMENT if sureness < WITHIN_CHANCE else SAME_MOVEMENT
     power = np.sqrt(np.prod([(np.diff(c[:, CORE], axis=0) ** 2).mean() for c in (ours, theirs)]))
-    expected = SAME_MOVEMENT * power / (power + FAINT_CHANGE**2)
-    if _correlation(a[:, CORE], b[:, CORE]) < expected and _sureness(ours, theirs) < BEYOND_CHANCE:
+    expected = asked * power / (power + FAINT_CHANGE**2)
+    if _correlation(a[:, CORE], b[:, CORE]) < expected and sureness < BEYOND_CHANCE:
         return False
     jolts = _correlation(a - a.mean(axis=0), b - b.mean(axis=0))
     jolts_alike = jolts >= max(SAME_JOLTS, np.tanh(CERTAINTY / len(a) ** 0.5))
@@ -235,4 +239,6 @@ def _same_still(ours: Scores, theirs: Scores) -> bool:
     """With no change to go by, every fine cell of the core must agree."""
     a, b = ours[:, 1:-1], theirs[:, 1:-1]
     rest = _fit(a, b)[1]
-    return bool(np.abs(rest).max() <= STILL_TOLERANCE + a.std() / 8 and rest.std() < a.std() / 8)
+    # An encoder's noise is no smaller in a pale picture.
+    allowed = max(a.std() / 8, min(a.std() / 4, STILL_NOISE))
+    return bool(np.abs(rest).max() <= STILL_TOLERANCE + a.std() / 8 and rest.std() < allowed)

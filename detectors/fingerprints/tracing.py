@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from detectors.fingerprints.record import (
     COLUMNS,
@@ -44,6 +45,9 @@ BRIGHTEST_BAR = 40
 BAR_EDGE = 20
 LEAST_CONTRAST = 2.0
 FROZEN = 2.0
+FADED = 0.75
+LONGEST_FADE = 0.6
+"""Seconds. The faint end of a dissolve is often left within the shot."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,8 @@ def trace_passage(frames: Pixels, times: Times, clear: Mask, shape: float) -> Tr
     weights *= clear
     sums = np.tensordot(weights, small, 1)
     picture = grid.still_down @ middle @ grid.still_across
-    frozen = _is_frozen(small[counted[:: 1 + len(counted) // 10]], grid)
+    steady = _without_fades(small[:, grid.clear_lines], times, counted)
+    frozen = _is_frozen(small[steady[:: 1 + len(steady) // 10]], grid)
     return Trace(first, grid.down @ sums @ grid.across, weights.sum(axis=1), picture, frozen)
 
 
@@ -153,6 +158,15 @@ def _grid(bar: int, shape: float) -> _Grid:
 def _is_blank(picture: Scores) -> bool:
     """Plain frames and colour bars are alike from top to bottom. Logos keep to the sides."""
     return bool(picture[: FINE_ROWS * 3 // 4, 4:-4].std(axis=0).mean() < LEAST_CONTRAST)
+
+
+def _without_fades(small: Scores, times: Times, counted: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Drops frames near the ends that differ all over. What moves in a scene changes only part."""
+    own = times[counted] - times[counted[0]]
+    near = np.minimum(own, own[-1] - own) < min(LONGEST_FADE, own[-1] / 3)
+    differences = np.abs(small[counted[near]] - small[counted[len(counted) // 2]])
+    faded = (differences > FADED).mean(axis=(1, 2)) > 0.5
+    return np.setdiff1d(counted, counted[near][faded], assume_unique=True)
 
 
 def _is_frozen(small: Scores, grid: _Grid) -> bool:

@@ -99,6 +99,41 @@ def test_a_frozen_picture_is_a_copy_only_if_all_of_it_agrees():
     assert same(still, traced(shot("street")[:50])) is None
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_still_is_found_with_the_end_of_a_dissolve_left_in_it(step):
+    picture, other = shot("street")[0], shot("hills")[0]
+    fading = [cv2.addWeighted(picture, 1 - a, other, a, 0) for a in np.linspace(0.25, 0, 8)]
+    assert same(traced([picture] * 50), traced((fading + [picture] * 42)[::step]))
+    leaving = [cv2.circle(picture.copy(), (150 + 9 * n, 80), 20, 0, -1) for n in range(8)]
+    assert same(traced([picture] * 50), traced((leaving + [picture] * 42)[::step])) is None
+
+
+def test_a_pale_still_is_found_through_noise():
+    random = np.random.default_rng(0)
+
+    road, fog = random.normal(120, 4.5, (2, 18, 32, 1))
+
+    def aired(picture):
+        noisy = (picture + random.normal(0, 0.55, picture.shape)).round().astype(np.uint8)
+        return traced([np.kron(noisy, np.ones((10, 10, 3), np.uint8))] * 50)
+
+    assert same(aired(road), aired(road))
+    assert same(aired(road), aired(fog)) is None
+
+
+def test_a_short_lean_is_no_copy_of_a_like_one():
+    random = np.random.default_rng(0)
+    studio, body = scene(random), random.normal(0, 3, (6, 8)) * (abs(np.arange(8) - 3.5) < 2)
+    ways = body + random.normal(0, 3, (12, 6, 8)) * (body != 0)
+    leans = [studio + np.linspace(0, 4, 7)[:, None, None] * way for way in ways]
+    first, second = (
+        [packed((lean + random.normal(0, 0.1, lean.shape)).astype("f4")) for lean in leans]
+        for _ in range(2)
+    )
+    assert not any(same(*pair) for pair in combinations(first, 2))
+    assert all(map(same, first, second))
+
+
 def test_water_that_moves_only_at_the_foot_is_not_frozen():
     frames = np.stack(shot("flood"))
     frames[:, :135] = frames[0, :135]
