@@ -8,6 +8,7 @@ import pytest
 from app import create_app
 from app.chart import column_peaks
 from catalog import tables
+from catalog.description.statements import state
 from catalog.exports import FORMATS
 from tests.catalog.analyses import JPEG, TopicMatcher, no_matcher, store
 
@@ -155,3 +156,13 @@ def test_routes_formats_and_tables_are_documented(client):
         route = re.sub(r"<(?:.*?:)??(\w+)>", lambda name: name[1].upper(), rule.rule)
         assert re.search(f"[` ]{re.escape(route)}[`?]", manual), route
     assert [name for name in (*FORMATS, *tables.metadata.tables) if f"`{name}`" not in manual] == []
+
+
+def test_the_list_of_videos_shows_the_title_and_keeps_the_file_in_sight(archive, client, tmp_path):
+    store(archive, tmp_path / "tape17.mp4", [0.9])
+    with archive.writing() as connection:
+        state(connection, "import", {1: {"title": "<b>Elbe", "broadcast": "2002-08-13"}})
+    page = client.get("/videos").text
+    assert "<strong>&lt;b&gt;Elbe</strong>" in page
+    assert "tape17.mp4" in page
+    assert "13 Aug 2002" in page
