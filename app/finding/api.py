@@ -6,10 +6,11 @@ from pathlib import Path
 from flask import Blueprint, abort, request
 
 from app.accounts import read_only
+from app.finding.airings import airing_json
 from app.paging import Page, counts_all
 from app.review.cards import card_reviews
 from app.services import services
-from catalog.airings.summary import Aired, Airing, aired
+from catalog.airings.summary import Aired, aired
 from catalog.description import description_of
 from catalog.review.editing import known_video
 from catalog.search import Clip, Results, SearchRequest
@@ -81,19 +82,9 @@ def _aired(summary: Aired) -> dict[str, object]:
     return {
         "times": summary.times,
         "partly": summary.partly,
-        "first": _airing(summary.first) if summary.first else None,
+        "first": airing_json(summary.first) if summary.first else None,
         "surely_first": summary.surely_first,
-        "best": _airing(summary.best),
-    }
-
-
-def _airing(airing: Airing) -> dict[str, object]:
-    return {
-        "video": airing.video.id,
-        "path": str(airing.video.path),
-        "start": airing.start,
-        "end": airing.end,
-        "broadcast": str(airing.broadcast) if airing.broadcast else None,
+        "best": airing_json(summary.best),
     }
 
 
