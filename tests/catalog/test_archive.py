@@ -61,7 +61,7 @@ def test_the_migrations_make_exactly_the_tables(archive):
 
 
 def test_foreign_keys_are_enforced(archive):
-    with pytest.raises(ArchiveError, match="(?i)foreign key"), archive.writing() as connection:
+    with pytest.raises(ArchiveError, match=r"(?i)foreign key"), archive.writing() as connection:
         connection.execute(tables.thumbnails.insert().values(video_id=7, span=0, jpeg=b""))
 
 
