@@ -1,5 +1,7 @@
 """The `floodreel` command group."""
 
+import atexit
+import gc
 import importlib
 import keyword
 
@@ -43,3 +45,5 @@ class LazyCommands(click.Group):
 @click.version_option(package_name="floodreel")
 def main(debug: bool) -> None:
     """Find floods in a news video archive."""
+    # Taking the imported modules apart at exit costs a short command a fifth of its time.
+    atexit.register(gc.freeze)
