@@ -19,6 +19,7 @@ from faster_whisper.audio import pad_or_trim
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_compression_ratio
 
+from detectors.speech.allocator import keep_freed_memory
 from detectors.speech.voices import PADDING, RATE, Samples, Utterance
 
 WINDOW = 30 * RATE
@@ -54,6 +55,7 @@ class Text(NamedTuple):
 
 class Whisper:
     def __init__(self, converted: Path) -> None:
+        keep_freed_memory()
         self._model = WhisperModel(str(converted), "cpu", compute_type="int8", cpu_threads=1)
 
     def words(self, utterances: Iterable[Utterance], language: str | None = None) -> Iterator[Word]:
