@@ -56,7 +56,7 @@ def keys_of(fingerprint: Fingerprint) -> list[int]:
     some = _CORE[:, : STRETCHED_TABLES * LOOK_DIGITS * DIRECTIONS]
     stretched = _digits(narrowed(cells[:, CORE]), some, LOOK_DIGITS)
     kinds = [(0, *wide), (1, *core), (1, *stretched)]
-    if fingerprint.still is None:
+    if not fingerprint.frozen:
         steps = cells[CHANGE_SAMPLES:, CLEAR] - cells[:-CHANGE_SAMPLES, CLEAR]
         steps -= steps.mean(axis=(1, 2), keepdims=True)
         change, margins = _digits(np.sign(steps) * abs(steps) ** EMPHASIS, _CHANGE, CHANGE_DIGITS)

@@ -18,7 +18,7 @@ FEWEST_SHARED = 4
 """Samples. Copies must also share half of the shorter."""
 # In grey levels.
 CODING_NOISE = 0.3
-FAINT_CHANGE = 0.4
+FAINT_CHANGE = 0.24
 STRONG_CHANGE = 1.5
 STILL_TOLERANCE = 6.0
 STILL_NOISE = 1.0
@@ -26,13 +26,13 @@ STILL_NOISE = 1.0
 SAME_SCENE = 0.8
 SAME_LOOK = 0.95
 SAME_PLACE = 0.98
-SAME_MOVEMENT, VERY_SAME_MOVEMENT = 0.78, 0.9
+SAME_MOVEMENT = 0.87
 SAME_JOLTS = 0.3
 SAME_DRIFT = 0.38
 CONTRADICTING = 0.15
 CERTAINTY = 1.4
 """Fisher's z of the jolts, times the root of their number."""
-WITHIN_CHANCE, BEYOND_CHANCE, MOST_COUNTED = 4.0, 5.5, 20
+BEYOND_CHANCE, MOST_COUNTED = 5.5, 20
 OVERLAID = 3.0
 # In choosing an offset: the doubt about a single sample, and the weight of looks beside change.
 CHANCE = 1.0
@@ -92,14 +92,13 @@ def overlap(one: Clues, other: Clues) -> Overlap | None:
         found = overlap(other, one)
         return found and Overlap(found.start + found.shift, found.end + found.shift, -found.shift)
     # A frozen picture changes only with its encoder, which proves nothing.
-    if (one.fingerprint.still is None) != (other.fingerprint.still is None):
-        return None
+    frozen = one.fingerprint.frozen or other.fingerprint.frozen
     unlike = np.inf
     for ours, theirs in ((whole, whole), (central, narrowed), (narrowed, central)):
         a, b = one.seen(ours), other.seen(theirs)
-        if a.still is not None and b.still is not None:
+        if frozen:
             count = min(len(a.cells), len(b.cells))
-            if _same_still(a.still, b.still):
+            if a.still is not None and b.still is not None and _same_still(a.still, b.still):
                 return _in_seconds(one.fingerprint, other.fingerprint, 0, count, 0)
             continue
         fewest = max(FEWEST_SHARED, min(len(a.features), len(b.features)) // 2)
@@ -174,13 +173,10 @@ def _same_moments(ours: Scores, theirs: Scores) -> bool:
     if look < SAME_LOOK or _contradict(ours[:, rows], theirs[:, rows]):
         return False
     a, b = changes(ours), changes(theirs)
-    # Speakers sway much alike on any day. Where movement is plain to see, a copy agrees closely,
-    # and very closely if it has too few jolts to rule out chance.
-    sureness = _sureness(ours, theirs)
-    asked = VERY_SAME_MOVEMENT if sureness < WITHIN_CHANCE else SAME_MOVEMENT
+    # Speakers sway much alike on any day. Where movement is plain to see, a copy agrees closely.
     power = np.sqrt(np.prod([(np.diff(c[:, CORE], axis=0) ** 2).mean() for c in (ours, theirs)]))
-    expected = asked * power / (power + FAINT_CHANGE**2)
-    if _correlation(a[:, CORE], b[:, CORE]) < expected and sureness < BEYOND_CHANCE:
+    expected = SAME_MOVEMENT * power / (power + FAINT_CHANGE**2)
+    if _correlation(a[:, CORE], b[:, CORE]) < expected and _sureness(ours, theirs) < BEYOND_CHANCE:
         return False
     jolts = _correlation(a - a.mean(axis=0), b - b.mean(axis=0))
     jolts_alike = jolts >= max(SAME_JOLTS, np.tanh(CERTAINTY / len(a) ** 0.5))

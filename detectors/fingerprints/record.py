@@ -28,7 +28,9 @@ class Fingerprint:
     cells: Scores
     """Grey levels, shaped (samples, ROWS, COLUMNS)."""
     still: Pixels | None = None
-    """A finer picture of the middle rows, if nothing moves."""
+    """A finer picture of the middle rows, if little or nothing moves."""
+    frozen: bool = False
+    """Nothing does."""
 
     def pack(self) -> bytes:
         """Each row's change is rounded to a step of under half its size, and errors carry over."""
@@ -45,11 +47,11 @@ class Fingerprint:
         still = b"" if self.still is None else self.still.tobytes()
         packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
         body = packer.compress(powers.tobytes() + counts.tobytes() + still) + packer.flush()
-        return _HEADER.pack(self.first, len(cells), bool(still)) + body
+        return _HEADER.pack(self.first, len(cells), self.frozen) + body
 
     @classmethod
     def unpack(cls, data: bytes) -> Self:
-        first, samples, is_still = _HEADER.unpack_from(data)
+        first, samples, frozen = _HEADER.unpack_from(data)
         body = np.frombuffer(zlib.decompress(data[_HEADER.size :]), np.int8)
         rows = samples * ROWS
         powers, counts, still = (
@@ -58,8 +60,8 @@ class Fingerprint:
             body[rows * (1 + COLUMNS) :],
         )
         changes = counts.reshape(samples, ROWS, COLUMNS) * _steps(powers.reshape(samples, ROWS))
-        picture = still.view(np.uint8).reshape(STILL_ROWS, STILL_COLUMNS) if is_still else None
-        return cls(first, 128 + changes.cumsum(axis=0), picture)
+        picture = still.view(np.uint8).reshape(STILL_ROWS, STILL_COLUMNS) if len(still) else None
+        return cls(first, 128 + changes.cumsum(axis=0), picture, frozen)
 
 
 def _steps(powers: NDArray[np.int8]) -> Scores:

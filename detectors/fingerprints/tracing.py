@@ -45,6 +45,8 @@ BRIGHTEST_BAR = 40
 BAR_EDGE = 20
 LEAST_CONTRAST = 2.0
 FROZEN = 2.0
+NEARLY_FROZEN = 3.0
+"""A hard-pressed encoder makes a frozen picture shimmer this much."""
 FADED = 0.75
 LONGEST_FADE = 0.6
 """Seconds. The faint end of a dissolve is often left within the shot."""
@@ -60,7 +62,8 @@ class Trace:
     weights: Scores
     picture: Scores
     """One frame's clear rows, in finer cells."""
-    frozen: bool
+    unrest: float
+    """Of its liveliest spot, in grey levels."""
 
 
 class _Grid(NamedTuple):
@@ -89,8 +92,8 @@ def trace_passage(frames: Pixels, times: Times, clear: Mask, shape: float) -> Tr
     sums = np.tensordot(weights, small, 1)
     picture = grid.still_down @ middle @ grid.still_across
     steady = _without_fades(small[:, grid.clear_lines], times, counted)
-    frozen = _is_frozen(small[steady[:: 1 + len(steady) // 10]], grid)
-    return Trace(first, grid.down @ sums @ grid.across, weights.sum(axis=1), picture, frozen)
+    unrest = _unrest(small[steady[:: 1 + len(steady) // 10]], grid)
+    return Trace(first, grid.down @ sums @ grid.across, weights.sum(axis=1), picture, unrest)
 
 
 def join_traces(traces: Sequence[Trace]) -> bytes:
@@ -108,7 +111,7 @@ def join_traces(traces: Sequence[Trace]) -> bytes:
     # Across a gap, the last picture is held.
     held = whole[np.searchsorted(whole, np.arange(whole[0], whole[-1] + 1), "right") - 1]
     cells = sums[held] / weights[held, None, None]
-    return Fingerprint(first + int(whole[0]), cells, _still(traces)).pack()
+    return Fingerprint(first + int(whole[0]), cells, *_still(traces)).pack()
 
 
 def _letterbox(grey: Pixels, shape: float) -> int:
@@ -169,17 +172,18 @@ def _without_fades(small: Scores, times: Times, counted: NDArray[np.intp]) -> ND
     return np.setdiff1d(counted, counted[near][faded], assume_unique=True)
 
 
-def _is_frozen(small: Scores, grid: _Grid) -> bool:
-    if small[:, grid.clear_lines].std(axis=0).max() > FROZEN:
-        return False
+def _unrest(small: Scores, grid: _Grid) -> float:
     # Lower down, a banner may come and go, but water would move all the time.
     steps = np.abs(np.diff(small[:, grid.banner_lines], axis=0)).max(axis=(1, 2))
-    return bool((steps > 2 * FROZEN).sum() <= len(steps) / 2)
+    if (steps > 2 * FROZEN).sum() > len(steps) / 2:
+        return math.inf
+    return float(small[:, grid.clear_lines].std(axis=0).max())
 
 
-def _still(traces: Sequence[Trace]) -> Pixels | None:
-    if not all(trace.frozen for trace in traces):
-        return None
+def _still(traces: Sequence[Trace]) -> tuple[Pixels | None, bool]:
+    """The fine picture of a shot that is at least nearly frozen, and whether it quite is."""
     pictures = np.stack([trace.picture for trace in traces])[:, STILL_CORE]
-    frozen = pictures.std(axis=0).max() <= FROZEN
-    return np.rint(pictures.mean(axis=0)).astype(np.uint8) if frozen else None
+    unrest = max(float(pictures.std(axis=0).max()), *(trace.unrest for trace in traces))
+    if unrest > NEARLY_FROZEN:
+        return None, False
+    return np.rint(pictures.mean(axis=0)).astype(np.uint8), unrest <= FROZEN

@@ -121,6 +121,20 @@ def test_a_pale_still_is_found_through_noise():
     assert same(aired(road), aired(fog)) is None
 
 
+def test_a_shimmer_hides_no_copy_of_a_frozen_picture_but_two_shimmers_prove_nothing():
+    random, picture = np.random.default_rng(0), shot("street")[0].clip(10, 245)
+
+    def shimmering():
+        frames = np.stack([picture] * 50).astype(float)
+        frames[:, 70:90, 156:176] += 2.7 * random.choice([1, -1], 50)[:, None, None, None]
+        blotches = random.normal(0, 0.3, (50, 18, 32, 1)).repeat(10, axis=1).repeat(10, axis=2)
+        return traced((frames + blotches).round().astype(np.uint8))
+
+    assert not Fingerprint.unpack(shimmering()).frozen
+    assert same(traced([picture] * 50), shimmering())
+    assert same(shimmering(), shimmering()) is None
+
+
 def test_a_short_lean_is_no_copy_of_a_like_one():
     random = np.random.default_rng(0)
     studio, body = scene(random), random.normal(0, 3, (6, 8)) * (abs(np.arange(8) - 3.5) < 2)
