@@ -13,7 +13,6 @@ from sqlalchemy import select
 
 from benchmarks.measuring import FLOODREEL
 from benchmarks.reairing import AIRINGS, assemble
-from benchmarks.real_shots import Half
 from catalog.airings.tables import airings
 from catalog.archive import Archive
 from catalog.videos import list_videos
@@ -26,19 +25,17 @@ Stretch = tuple[int, float, float]
 
 
 @click.command()
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--half", type=click.Choice(["tune", "held-out"]), default="held-out")
-@click.option(
-    "--seed", "seeds", type=int, multiple=True, default=[6, 7, 8], help="One archive each."
-)
+@click.argument("clips", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--seed", "seeds", type=int, multiple=True, default=[0], help="One archive each.")
 @click.option("--keep", type=click.Path(path_type=Path), help="Keeps the bulletins here.")
-def main(data: Path, half: Half, seeds: list[int], keep: Path | None) -> None:
+def main(clips: Path, seeds: list[int], keep: Path | None) -> None:
     counts: Counter[tuple[str, str]] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
         for seed in seeds:
-            folder, archive = (keep or Path(scratch)) / f"{half}-{seed}", Path(scratch, str(seed))
+            folder = (keep or Path(scratch)) / f"{clips.resolve().name}-{seed}"
+            archive = Path(scratch, f"archive {seed}")
             if not (folder / "truth.json").exists():
-                assemble(data, half, folder, seed)
+                assemble(clips, folder, seed)
             truth = json.loads((folder / "truth.json").read_text())
             files = sorted({folder / airing["file"] for airing in truth})
             index = [*FLOODREEL, "index", "--classic", "--archive", *map(str, [archive, *files])]
@@ -52,7 +49,7 @@ def main(data: Path, half: Half, seeds: list[int], keep: Path | None) -> None:
         copies, found, alike, wrong = (
             counts[kind, n] for n in ("copies", "found", "alike", "wrong")
         )
-        scores = f"{found / max(1, found + wrong):.3f} | {found / copies:.3f}"
+        scores = f"{found / max(1, found + wrong):.3f} | {found / max(1, copies):.3f}"
         print(f"| {kind.capitalize()} | {copies:,} | {found:,} | {alike:,} | {wrong} | {scores} |")
 
 

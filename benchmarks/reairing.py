@@ -4,24 +4,31 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice, repeat
+from itertools import cycle, islice, repeat
+from math import ceil
 from pathlib import Path
 
+import av
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.real_shots import RATE, Half, MovingPhoto, Take, half_of, moving_photos, takes
+from benchmarks.real_shots import RATE, SHORTEST_TAKE, MovingPhoto, Take
 from detectors.frames import Pixels
+from indexer.finding import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from indexer.shot_list import list_shots
 from training.channels import SHAPES, Channel
 from training.encoding import write_video
 
-ALSO_TUNED_ON = {"studio"}
-"""The common tuning half has no long shot of a speaker."""
+SIZE = (640, 360)
+HEIGHTS = (180, 288, 360)
 SECONDS = 4.0
 """Longer takes are cut into footages of this length, which are then each other's look-alikes."""
 LONGEST_TRIM = 0.2
 """From each end, as a share."""
-PHOTOS, STILLS = 12, 10
+MOST_PARTS = 4
+"""Footages from one clip, so that a long one does not outweigh the rest."""
+MARGIN = 3
+"""Frames."""
 AIRINGS = {"video": (2, 3, 5, 7), "moving photo": (2, 3, 4), "still": (2, 3, 4)}
 """How often a footage of each kind may be aired."""
 BULLETINS = 12
@@ -45,16 +52,16 @@ class Footage:
     seconds: float
 
     def frames(self) -> list[Pixels]:
-        frames = self.shot.frames(self.seconds, self.start)
+        frames = self.shot.frames(self.seconds, self.start, SIZE)
         if self.kind == "still":
             frames = islice(repeat(next(frames)), round(self.seconds * RATE))
         return list(frames)
 
 
-def assemble(data: Path, half: Half, folder: Path, seed: int = 0) -> None:
+def assemble(clips: Path, folder: Path, seed: int = 0) -> None:
     """Writes the bulletins, and `truth.json` with an entry for each airing."""
     random = np.random.default_rng(seed)
-    footages = list(_footages(data, half, random))
+    footages = list(_footages(clips))
     pictures = [footage.frames() for footage in footages]
     running_orders: list[list[int]] = [[] for _ in range(BULLETINS)]
     for number, footage in enumerate(footages):
@@ -75,7 +82,7 @@ def assemble(data: Path, half: Half, folder: Path, seed: int = 0) -> None:
             truth.append({"file": path.name, "start": start, "end": time, **about})
         channel = Channel(
             shape=SHAPES[bulletin % len(SHAPES)],
-            height=int(random.choice([144, 180, 216])),
+            height=int(random.choice(HEIGHTS)),
             rate=RATES[random.integers(len(RATES))],
             gain=random.uniform(0.85, 1.1),
             lift=random.uniform(-8, 16),
@@ -87,20 +94,39 @@ def assemble(data: Path, half: Half, folder: Path, seed: int = 0) -> None:
     (folder / "truth.json").write_text(json.dumps(truth))
 
 
-def _footages(data: Path, half: Half, random: Generator) -> Iterator[Footage]:
-    for take in [*takes(data, "tune"), *takes(data, "held-out")]:
-        if half != ("tune" if take.source in ALSO_TUNED_ON else half_of(take.source)):
-            continue
-        for part in range(max(1, int(take.seconds / SECONDS))):
-            yield Footage("video", take.source, take, part * SECONDS, min(SECONDS, take.seconds))
-    photos = [photo for photo in moving_photos(data, half) if photo.source != "newscast"]
-    for place, index in enumerate(random.choice(len(photos), PHOTOS + STILLS, replace=False)):
-        photo = photos[index]
-        if place >= PHOTOS:
-            yield Footage("still", photo.name, photo, 0, SECONDS)
-            continue
-        for shot, start in ((photo, 0), (photo, SECONDS), (replace(photo, move=1), 0)):
-            yield Footage("moving photo", photo.name, shot, start, SECONDS)
+def _footages(clips: Path) -> Iterator[Footage]:
+    """All that is in one subfolder is one scene. Every other picture is a still."""
+    kinds = cycle(["moving photo", "still"])
+    for path in sorted(clips.rglob("*")):
+        scene = path.relative_to(clips).parts[0]
+        if path.suffix.lower() in VIDEO_SUFFIXES:
+            yield from islice(_parts(path, scene), MOST_PARTS)
+        elif path.suffix.lower() in PICTURE_SUFFIXES:
+            photo, kind = MovingPhoto(path, scene, False), next(kinds)
+            yield Footage(kind, scene, photo, 0, SECONDS)
+            if kind == "moving photo":
+                yield Footage(kind, scene, photo, SECONDS, SECONDS)
+                yield Footage(kind, scene, replace(photo, move=1), 0, SECONDS)
+
+
+def _parts(clip: Path, scene: str) -> Iterator[Footage]:
+    """Of the shots that the detector finds, less their ends, where a dissolve may be."""
+    listed = list_shots(clip)
+    rate = float(listed.source.rate)
+    for shot in listed.shots:
+        # By frames, as a file's rate may vary.
+        later = [each.first_frame for each in listed.shots if each.start > shot.start]
+        end = later[0] - MARGIN if later else _frame_count(clip)
+        first = shot.first_frame + MARGIN * bool(shot.transition)
+        take = Take(clip, first, min(end, first + ceil(MOST_PARTS * SECONDS * rate)), rate, None)
+        if take.seconds >= SHORTEST_TAKE:
+            for part in range(max(1, int(take.seconds / SECONDS))):
+                yield Footage("video", scene, take, part * SECONDS, min(SECONDS, take.seconds))
+
+
+def _frame_count(clip: Path) -> int:
+    with av.open(str(clip)) as container:
+        return sum(packet.size > 0 for packet in container.demux(video=0))
 
 
 def _apart(numbers: list[int], footages: list[Footage], random: Generator) -> list[int]:
