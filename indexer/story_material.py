@@ -18,6 +18,7 @@ from detectors.stories.material import SKETCH_SIZE
 
 NEW_STORY_MARK = ">>>"
 """As North American captioners write it."""
+LONGEST_SINGLE_REPORT = 180.0
 
 _prompts = cache(Prompts.load)
 
@@ -39,7 +40,15 @@ def read_material(connection: Connection, basis: Basis) -> Material:
 def stories_and_gains(material: Material, basis: Basis) -> tuple[list[Story], list[Gain]]:
     found = find_stories(material)
     floods = np.array([span.own for span in basis.spans], np.float32)
-    return found, find_gains(material, floods, found, possible_from(basis.encoder is None))
+    gains = find_gains(material, floods, found, possible_from(basis.encoder is None))
+    return found or _single_report(basis), gains
+
+
+def _single_report(basis: Basis) -> list[Story]:
+    """A short file with no structure, whose reporter may name the place long before the flood."""
+    fields, end = {row.field for row in basis.words}, basis.spans[-1].end
+    narrated = "speech" in fields and "caption" not in fields
+    return [Story(0.0, end)] if narrated and end <= LONGEST_SINGLE_REPORT else []
 
 
 def sketch_of(jpeg: bytes) -> Pixels:

@@ -145,3 +145,19 @@ def test_the_command_finds_the_demos_stories_without_the_encoder(floodreel, bull
     assert floodreel("index", "--classic", bulletin).returncode == 0
     with Archive.open(tmp_path / "archive") as archive, archive.reading() as connection:
         assert [story[1:] for story in stories_of(connection, 1)] == [(0, 9), (9, 17), (17, 19)]
+
+
+@pytest.mark.parametrize(("seconds", "expected"), [(4.0, [(0, 12)]), (70.0, [])])
+def test_a_short_narrated_file_is_one_report(tmp_path, seconds, expected):
+    made = analysis([(0.0, "night")], [(0.0, "night")], [(0.99, "night")], seconds=seconds)
+    for shot, name in zip(made.shots, "abc", strict=True):
+        jpeg = cv2.imencode(".jpg", sketch(name).astype(np.uint8).repeat(8, 0).repeat(8, 1))[1]
+        shot.spans[0] = replace(shot.spans[0], thumbnail=jpeg.tobytes())
+    with Archive.open(tmp_path / "archive", create=True) as archive:
+        archive.store(PATH, 1, 1, made)
+        update_stories(archive)
+        assert state(archive)[0] == []
+        speak(archive, (0.5, 2.0, "Here in Grimma it has rained for days"))
+        update_stories(archive)
+        assert state(archive)[0] == expected
+        assert len(Search(archive, no_matcher).find('flood "Grimma"').clips) == len(expected)
