@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from catalog.records import Analysis
-from indexer.decoding import DamageOnThreadsError, VideoFile
+from indexer.decoding import DamageInHasteError, VideoFile
 from indexer.examining import (
     choose_key_frames,
     encode_key_frame,
@@ -31,7 +31,7 @@ def analyse(
     """
     try:
         return _analyse(path, models, on_progress, threads, min(threads, MOST_THREADS))
-    except DamageOnThreadsError:
+    except DamageInHasteError:
         return _analyse(path, models, on_progress, threads, decoder_threads=1)
 
 

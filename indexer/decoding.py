@@ -22,15 +22,15 @@ from indexer.coded_timecode import CodedTimecode
 from indexer.source_file import SourceFile, UnreadableError
 from indexer.timecode_breaks import TimecodeBreaks, first_label
 from indexer.truncation import FileBytes
-from indexer.viewing import View
+from indexer.viewing import BLANKING_LINES, View
 
 # Up to standard definition, one thread decodes as fast as the detectors work.
 QUICK_PIXELS = 1024 * 576
 MOST_DEMUXER_ERRORS = 1000
 
 
-class DamageOnThreadsError(Exception):
-    """What a decoder's threads make of damage depends on their number and on chance."""
+class DamageInHasteError(Exception):
+    """Decode again plainly: threads conceal damage by chance, and rough decoding not at all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +45,18 @@ class VideoFile:
     `end`, `damage`, `cut_off`, `timecode_breaks`, `captions` (if asked for) and `progress` (the
     share of the file's bytes) describe what `frames()` has decoded so far.
 
-    If `repeatable`, it gives what one thread would, or else raises DamageOnThreadsError.
+    If `repeatable`, it gives what one thread would, or else raises DamageInHasteError.
+    If `rough`, its pictures are only good for small frames, `source` may understate their size,
+    and damage may raise that error too.
     """
 
     def __init__(
-        self, path: Path, threads: int = 1, with_captions: bool = False, repeatable: bool = False
+        self,
+        path: Path,
+        threads: int = 1,
+        with_captions: bool = False,
+        repeatable: bool = False,
+        rough: bool = False,
     ) -> None:
         self.path = path
         self.notes: list[str] = []
@@ -65,7 +72,7 @@ class VideoFile:
             self._size = source.size
             self._bytes = FileBytes(source, self.container)
             self.captions = EmbeddedCaptions(self.container) if with_captions else None
-            self._start(threads, repeatable)
+            self._start(threads, repeatable, rough)
             self._files = files.pop_all()
 
     def __enter__(self) -> Self:
@@ -74,7 +81,7 @@ class VideoFile:
     def __exit__(self, *_: object) -> None:
         self._files.close()
 
-    def _start(self, threads: int, repeatable: bool) -> None:
+    def _start(self, threads: int, repeatable: bool, rough: bool) -> None:
         self.track = self._choose_track()
         self._demuxed = [self.track, *(self.captions.tracks if self.captions else [])]
         for other in self.container.streams:
@@ -86,18 +93,21 @@ class VideoFile:
             threads = 1
         decoder = self.track.codec_context
         decoder.thread_count, decoder.thread_type = threads, "AUTO"
-        decoder.options = {"max_pixels": str(probing.MAX_PIXELS)}
+        shortcuts = _shortcuts(self.track) if rough else {}
+        decoder.options = {"max_pixels": str(probing.MAX_PIXELS), **shortcuts}
         self._shows_damage = damage_check(decoder.codec.canonical_name)
         self._coded_timecode = CodedTimecode(self.track)
         self._coded = self._decode()
         first = next(self._coded, None)
+        if shortcuts and self._damaged:
+            raise DamageInHasteError
         if first is None:
             cut_off = self._bytes.is_cut_off(0, self._last_packet)
             cause = "cut off before its first picture" if cut_off else "no picture could be decoded"
             raise UnreadableError(self.path, cause)
         # A recording that starts between key frames is whole, though its first packets are lost.
         self._damaged.clear()
-        self._must_be_whole = repeatable and threads != 1
+        self._must_be_whole = bool(shortcuts) or (repeatable and threads != 1)
         self._coded = without_stray_stamps(chain([first], self._coded))
         # The first stamp, too, is checked before it is used.
         self._coded = chain([next(self._coded)], self._coded)
@@ -157,7 +167,7 @@ class VideoFile:
 
     def _note_damage(self) -> None:
         if self._must_be_whole:
-            raise DamageOnThreadsError
+            raise DamageInHasteError
         # Only the first and the last are reported.
         self._damaged = [*self._damaged[:1], self.end]
 
@@ -237,6 +247,19 @@ class VideoFile:
         first, last = f"{self._damaged[0]:.1f}", f"{self._damaged[-1]:.1f}"
         where = f"at {first} s" if first == last else f"between {first} s and {last} s"
         return f"damaged {where}; read as far as it decodes"
+
+
+def _shortcuts(track: av.VideoStream) -> dict[str, str]:
+    """Their errors build up between key frames, but stay far below what marks a transition."""
+    codec, size = track.codec_context.codec.canonical_name, (track.width, track.height)
+    quarter_is_enough = track.width >= 4 * WIDTH and track.height >= 4 * HEIGHT
+    # Blanking lines are known by the picture's size, so that must stay.
+    if codec == "mpeg2video" and quarter_is_enough and size not in BLANKING_LINES:
+        # At this size the decoder marks no frame as corrupt, so it has to fail instead.
+        return {"lowres": "2", "err_detect": "explode"}
+    if codec == "h264" and track.width * track.height > QUICK_PIXELS:
+        return {"skip_loop_filter": "all"}
+    return {}
 
 
 def read_small_frames(path: Path) -> tuple[Pixels, Times]:

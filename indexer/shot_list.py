@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from catalog.records import Source
 from detectors.fitted import read_fitted
 from detectors.shots import FILE_NAME, ShotDetector, ShotModel, Transition
-from indexer.decoding import VideoFile
+from indexer.decoding import DamageInHasteError, VideoFile
 from indexer.passages import batches
 from indexer.threads import Threads
 
@@ -38,8 +38,17 @@ def list_shots(
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> ShotList:
     model = read_fitted(ShotModel.load, FILE_NAME, parameters_folder)
+    try:
+        return _list_shots(path, model, on_progress, rough=True)
+    except DamageInHasteError:
+        return _list_shots(path, model, on_progress, rough=False)
+
+
+def _list_shots(
+    path: Path, model: ShotModel, on_progress: Callable[[float], None], rough: bool
+) -> ShotList:
     # The detector's matrices are small, and idle BLAS threads would spin against the decoder's.
-    with threadpool_limits(1), VideoFile(path, threads=0) as video, Threads(2) as threads:
+    with threadpool_limits(1), VideoFile(path, 0, rough=rough) as video, Threads(2) as threads:
         detector = ShotDetector(model, float(video.source.rate))
         times: list[float] = []
         transitions: list[Transition] = []

@@ -21,7 +21,7 @@ from indexer.previews import proxy_path
 
 blueprint = Blueprint("frames", __name__, url_prefix=f"/api/videos/<{NUMBER}:video_id>")
 
-PART_SECONDS = 4
+PART_SECONDS = 3
 """The player asks for a video in parts of this length, so that a long one starts at once."""
 LONGEST_PART = 16
 

@@ -15,6 +15,7 @@ from indexer.decoding import VideoFile, read_small_frames
 from indexer.models import Models
 from indexer.probing import UnreadableError
 from indexer.settings import Settings
+from indexer.shot_list import list_shots
 from indexer.viewing import View
 from training import scenes
 from training.encoding import write_video
@@ -57,6 +58,7 @@ def test_each_format_gives_the_same_shots_times_and_flood(tmp_path, models, name
     assert flood.water_share == pytest.approx(1 - scenes.WATERLINE, abs=0.08)
     assert analysis.source.width / analysis.source.height == pytest.approx(16 / 9)
     assert analysis.damage is None
+    assert [shot.end for shot in list_shots(path).shots] == [shot.end for shot in analysis.shots]
 
 
 @pytest.mark.parametrize(
@@ -98,9 +100,11 @@ def test_results_do_not_depend_on_the_threads_even_with_damage(tmp_path, models,
 
     path = write_report(tmp_path / name, LARGE[name])
     assert (whole := results(1)) == results(3)
+    assert [shot.first_frame for shot in list_shots(path).shots] == [0, 15, 45]
     overwrite(path, path.stat().st_size // 2, np.random.default_rng(0).bytes(9000))
     assert (damaged := results(1)) == results(3)
     assert (whole[0], damaged[0][:7]) == (None, "damaged")
+    assert list_shots(path).damage.startswith("damaged")
 
 
 @pytest.mark.parametrize(
