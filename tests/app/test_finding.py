@@ -221,10 +221,10 @@ def test_chips_filters_histogram_and_scrubbing_in_a_browser(browser, archive, tm
         cards = page.locator("a.clip")
         page.goto("/?q=flood")
         still = page.locator(".still").first
-        still.hover(position={"x": still.bounding_box()["width"] * 0.75, "y": 60})
+        still.hover(position={"x": still.bounding_box()["width"] * 0.65, "y": 60})
         expect(still.locator("img")).to_have_attribute("src", re.compile("thumbnails/1.jpg"))
         expect(still.locator("video")).to_be_visible()
-        assert still.locator("video").evaluate("v => v.currentTime") == pytest.approx(3, abs=0.1)
+        assert still.locator("video").evaluate("v => v.currentTime") == pytest.approx(2.6, abs=0.1)
 
         page.keyboard.press("f")
         assert serious_faults(page) == []

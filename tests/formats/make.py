@@ -49,7 +49,7 @@ def main(checkout):
         forget_machine(file, str(folder))
         with serving(floodreel) as call:
             answers = {address: call(address) for address in addresses}
-            found = {query: videos_found(call(f"search?{query}")) for query in SEARCHES}
+            found = {query: videos_found(call(f"search?{query}&airings=all")) for query in SEARCHES}
         assert all(found.values()), found
         run(*floodreel, "user", "add", ACCOUNT[0], input=ACCOUNT[1].encode())
         with closing(sqlite3.connect(file)) as connection:
