@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, select
 from catalog import identity, rows, versions
 from catalog.airings.storing import forget_airings, store_fingerprints
 from catalog.description import describe_from_file, set_captions
+from catalog.description.tables import add_rows
 from catalog.fixity import Content, Stamp, content_name
 from catalog.ingest import jobs
 from catalog.locations import all_locations, location_at, row_at, sign_locations
@@ -41,8 +42,7 @@ def store_analysis(
     _delete_results(connection, video.id)
     update_video(connection, video.id, state="indexed", **rows.video_values(analysis))
     for table, table_rows in rows.result_rows(video.id, analysis).items():
-        if table_rows:
-            connection.execute(table.insert(), table_rows)
+        add_rows(connection, table, table_rows)
     update_outline(connection, video.id)
     store_fingerprints(connection, video.id, analysis.shots)
     first, *others = (each.path for each in all_locations(connection, video))

@@ -30,7 +30,7 @@ metadata = MetaData(
 )
 
 
-def _numbered(name: str, number: str, *rest: Column | ForeignKeyConstraint) -> Table:  # type: ignore[type-arg]
+def numbered_table(name: str, number: str, *rest: Column | ForeignKeyConstraint) -> Table:  # type: ignore[type-arg]
     return Table(
         name,
         metadata,
@@ -40,7 +40,7 @@ def _numbered(name: str, number: str, *rest: Column | ForeignKeyConstraint) -> T
     )
 
 
-def _part_of(table: str, number: str) -> ForeignKeyConstraint:
+def part_of(table: str, number: str) -> ForeignKeyConstraint:
     return ForeignKeyConstraint(["video_id", number], [f"{table}.video_id", f"{table}.{number}"])
 
 
@@ -131,7 +131,7 @@ removals = Table(
     Column("video", Integer, nullable=False),
 )
 
-shots = _numbered(
+shots = numbered_table(
     "shots",
     "shot",
     Column("start", Double, nullable=False),
@@ -142,7 +142,7 @@ shots = _numbered(
     Column("mask_evidence", Text),
 )
 
-spans = _numbered(
+spans = numbered_table(
     "spans",
     "span",
     Column("shot", Integer, nullable=False),
@@ -153,37 +153,37 @@ spans = _numbered(
     Column("patch_score", Double, nullable=False),
     Column("water_share", Double, nullable=False),
     Column("picture", Double),
-    _part_of("shots", "shot"),
+    part_of("shots", "shot"),
 )
 Index("ix_spans_shot", spans.c.video_id, spans.c.shot)
 
-clips = _numbered(
+clips = numbered_table(
     "clips",
     "span",
     Column("start", Double, nullable=False),
     Column("end", Double, nullable=False),
     Column("score", Double, nullable=False),
-    _part_of("spans", "span"),
+    part_of("spans", "span"),
 )
 Index("ix_clips_rank", clips.c.score.desc(), clips.c.video_id, clips.c.span)
 
-curves = _numbered(
+curves = numbered_table(
     "curves",
     "shot",
     Column("times", LargeBinary, nullable=False),
     Column("scores", LargeBinary, nullable=False),
-    _part_of("shots", "shot"),
+    part_of("shots", "shot"),
 )
 
-vectors = _numbered(
-    "vectors", "span", Column("vector", LargeBinary, nullable=False), _part_of("spans", "span")
+vectors = numbered_table(
+    "vectors", "span", Column("vector", LargeBinary, nullable=False), part_of("spans", "span")
 )
 
-thumbnails = _numbered(
-    "thumbnails", "span", Column("jpeg", LargeBinary, nullable=False), _part_of("spans", "span")
+thumbnails = numbered_table(
+    "thumbnails", "span", Column("jpeg", LargeBinary, nullable=False), part_of("spans", "span")
 )
 
-masks = _numbered(
+masks = numbered_table(
     "masks",
     "mask",
     Column("start", Double, nullable=False),
@@ -193,7 +193,7 @@ masks = _numbered(
 Index("ix_masks_time", masks.c.video_id, masks.c.start)
 
 # Kept apart from the searchable words, so that those can be redone when only a sidecar changes.
-embedded_captions = _numbered(
+embedded_captions = numbered_table(
     "embedded_captions",
     "caption",
     Column("start", Double, nullable=False),

@@ -2,14 +2,12 @@
 
 from sqlalchemy import BigInteger, Column, Double, ForeignKey, Index, Integer, LargeBinary, Table
 
-from catalog.tables import metadata
+from catalog.tables import metadata, numbered_table
 
 # Only shots that have a copy are listed. Those with the same `footage` are copies of each other.
-airings = Table(
+airings = numbered_table(
     "airings",
-    metadata,
-    Column("video_id", Integer, ForeignKey("videos.id"), primary_key=True),
-    Column("shot", Integer, primary_key=True),
+    "shot",
     Column("start", Double, nullable=False),
     Column("end", Double, nullable=False),
     Column("footage", BigInteger, nullable=False),

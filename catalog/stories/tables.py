@@ -1,28 +1,24 @@
 """The stories of each bulletin, and what its spans gain from them."""
 
-from sqlalchemy import Column, Double, ForeignKey, ForeignKeyConstraint, Integer, Table, Text
+from sqlalchemy import Column, Double, ForeignKey, Integer, Table, Text
 
-from catalog.tables import metadata
+from catalog.tables import metadata, numbered_table, part_of
 
 # They never overlap, and each begins with its introduction. A video may have none.
-stories = Table(
+stories = numbered_table(
     "stories",
-    metadata,
-    Column("video_id", Integer, ForeignKey("videos.id"), primary_key=True),
-    Column("story", Integer, primary_key=True),
+    "story",
     Column("start", Double, nullable=False),
     Column("end", Double, nullable=False),
 )
 
 # The spans whose flood probability has been raised, each with what it had by itself.
-gains = Table(
+gains = numbered_table(
     "gains",
-    metadata,
-    Column("video_id", Integer, ForeignKey("videos.id"), primary_key=True),
-    Column("span", Integer, primary_key=True),
+    "span",
     Column("own", Double, nullable=False),
     Column("reason", Text, nullable=False),
-    ForeignKeyConstraint(["video_id", "span"], ["spans.video_id", "spans.span"]),
+    part_of("spans", "span"),
 )
 
 # A video's stories and gains are current while it has a row here with today's method.
